@@ -1,0 +1,93 @@
+// Package cli is what the example programs share: the flags that say how to read a log, and how they end.
+package cli
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+	"syscall"
+	"time"
+	_ "time/tzdata" // Windows has no zone database
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/klogparse/klogparse/klog"
+)
+
+// Stdin is the file name that stands for standard input.
+const Stdin = "-"
+
+// ReadFlags defines the flags that set the returned options.
+func ReadFlags(flags *flag.FlagSet) *klog.Options {
+	opts := new(klog.Options)
+	flags.Func("date", "roughly when the log was saved, as `YYYY-MM-DD`; settles the year where the log does not", func(s string) (err error) {
+		if opts.Reference, err = time.Parse(time.DateOnly, s); err != nil {
+			return errors.New("want a date such as 2024-05-29")
+		}
+		return nil
+	})
+	flags.Func("zone", "time `zone` of the log's clock, such as Europe/Berlin or Local (default: from the log, else UTC)", func(s string) (err error) {
+		opts.Location, err = time.LoadLocation(s)
+		return err
+	})
+	flags.TextVar(&opts.Collapsed, "collapsed", klog.Auto, "`mode` for logs whose newlines became spaces: auto, always or never")
+	flags.IntVar(&opts.MaxRecordSize, "max-record", 0, "cut records after this many `bytes` (default 16 MiB)")
+	return opts
+}
+
+// Parse parses the arguments. If the program should not go on, it returns false and the exit status.
+// The manual goes to stdout when it is asked for.
+func Parse(flags *flag.FlagSet, manual string, args []string, stdout, stderr io.Writer) (status int, ok bool) {
+	flags.SetOutput(stderr)
+	flags.Usage = func() {}
+	switch err := flags.Parse(args); {
+	case errors.Is(err, flag.ErrHelp):
+		fmt.Fprint(stdout, manual, "\nFlags:\n")
+		flags.SetOutput(stdout)
+		flags.PrintDefaults()
+		return 0, false
+	case err != nil:
+		fmt.Fprintf(stderr, "Run %s -h for the manual.\n", flags.Name())
+		return 2, false
+	}
+	return 0, true
+}
+
+// Describe returns one line that names the file and says what is wrong with it.
+func Describe(name string, err error) string {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == name {
+		err = pathErr.Err
+	}
+	if name == Stdin {
+		name = "standard input"
+	}
+	return Printable(name + ": " + err.Error())
+}
+
+// ClosedPipe reports whether a write failed because its reader has had enough.
+// On Unix the runtime ends the program at such a write to standard output, and nobody needs to ask.
+func ClosedPipe(err error) bool {
+	const windowsBrokenPipe, windowsNoData = syscall.Errno(109), syscall.Errno(232)
+	return errors.Is(err, syscall.EPIPE) || errors.Is(err, io.ErrClosedPipe) ||
+		errors.Is(err, windowsBrokenPipe) || errors.Is(err, windowsNoData)
+}
+
+// Printable returns s with all that could act on a terminal written as Go escapes: control characters, newlines,
+// invalid UTF-8 and marks that reorder text.
+func Printable(s string) string {
+	var b strings.Builder
+	for s != "" {
+		r, n := utf8.DecodeRuneInString(s)
+		if r == utf8.RuneError && n == 1 || !unicode.IsGraphic(r) {
+			quoted := fmt.Sprintf("%+q", s[:n])
+			b.WriteString(quoted[1 : len(quoted)-1])
+		} else {
+			b.WriteString(s[:n])
+		}
+		s = s[n:]
+	}
+	return b.String()
+}

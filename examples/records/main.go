@@ -1,0 +1,105 @@
+// Records prints the records of klog logs as JSON, one object a line.
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/klogparse/klogparse/examples/internal/cli"
+	"github.com/klogparse/klogparse/klog"
+)
+
+const manual = `Usage: records [flags] [FILE...]
+
+Records prints each record of Kubernetes logs as one line of JSON. Text that is
+no klog record has no severity. With no FILE, or with -, it reads standard input.
+
+Exit status: 0; 1 if a file could not be read to its end; 2 for bad usage.
+`
+
+type record struct {
+	Severity klog.Severity `json:"severity,omitzero"`
+	Time     time.Time     `json:"time,omitzero"`
+	PID      int           `json:"pid,omitzero"`
+	File     string        `json:"file,omitzero"`
+	Line     int           `json:"line,omitzero"`
+	Message  string        `json:"message"`
+	Attrs    []attr        `json:"attrs,omitempty"`
+	Stream   string        `json:"stream,omitzero"`
+	Flags    klog.Flags    `json:"flags,omitzero"`
+	Pos      klog.Position `json:"pos"`
+}
+
+type attr struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+}
+
+func main() { os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
+
+func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) {
+	flags := flag.NewFlagSet("records", flag.ContinueOnError)
+	opts := cli.ReadFlags(flags)
+	if status, ok := cli.Parse(flags, manual, args, stdout, stderr); !ok {
+		return status
+	}
+	names := flags.Args()
+	if len(names) == 0 {
+		names = []string{cli.Stdin}
+	}
+	out := bufio.NewWriterSize(stdout, 64<<10)
+	for _, name := range names {
+		readErr := printFile(out, name, stdin, opts)
+		switch err := out.Flush(); {
+		case cli.ClosedPipe(err):
+			return status
+		case err != nil:
+			fmt.Fprintln(stderr, "records:", err)
+			return 1
+		case readErr != nil:
+			fmt.Fprintln(stderr, "records:", cli.Describe(name, readErr))
+			status = 1
+		}
+	}
+	return status
+}
+
+func printFile(w io.Writer, name string, stdin io.Reader, opts *klog.Options) error {
+	if name == cli.Stdin {
+		return printRecords(w, klog.NewReader(stdin, opts))
+	}
+	f, err := klog.Open(name, opts)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return printRecords(w, f.Reader)
+}
+
+func printRecords(w io.Writer, r *klog.Reader) error {
+	enc := json.NewEncoder(w)
+	enc.SetEscapeHTML(false)
+	for {
+		rec, err := r.Read()
+		if err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		out := record{
+			Severity: rec.Severity, Time: rec.Time, PID: rec.PID, File: rec.File, Line: rec.Line,
+			Message: rec.Message(), Stream: rec.Stream, Flags: rec.Flags, Pos: rec.Pos,
+		}
+		for a := range rec.Attrs() {
+			out.Attrs = append(out.Attrs, attr{a.Key, a.Value})
+		}
+		if err := enc.Encode(out); err != nil {
+			return err
+		}
+	}
+}

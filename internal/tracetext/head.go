@@ -1,0 +1,101 @@
+package tracetext
+
+import (
+	"strings"
+	"time"
+
+	"github.com/klogparse/klogparse/internal/ascii"
+)
+
+// A Head is the end of a trace's first line: when it started and how long it took.
+type Head struct {
+	Index int       // of the parenthesis that opens the start time
+	Start time.Time // without Zoned, a wall clock read as UTC; zero if damaged
+	Zoned bool      // the form of Kubernetes 1.18 and earlier, which states its zone
+	Total time.Duration
+}
+
+// FindHead reads the end of a first line, in either of its forms:
+//
+//	(25-Dec-2026 11:29:18.970) (total time: 566ms):
+//	(started: 2020-05-29 11:28:26.803470748 +0000 UTC m=+18.88) (total time: 1.224510301s):
+func FindHead(s string) (Head, bool) {
+	const label = ") (total time: "
+	i := indexAtLineEnd(s, label)
+	if i < 0 {
+		return Head{}, false
+	}
+	total, _, closed := strings.Cut(s[i+len(label):], ")")
+	d, err := time.ParseDuration(total)
+	h := Head{Index: strings.LastIndexByte(s[:i], '('), Total: d}
+	if !closed || err != nil || d < 0 || h.Index < 0 {
+		return Head{}, false
+	}
+	start := s[h.Index+1 : i]
+	if start, h.Zoned = strings.CutPrefix(start, "started: "); h.Zoned {
+		h.Start = GoTime(start)
+	} else {
+		h.Start = wallTime(start)
+	}
+	return h, true
+}
+
+// indexAtLineEnd finds the last label of the first line that has one. A client can put one in its user agent, and
+// another logger's line may follow.
+func indexAtLineEnd(s, label string) int {
+	for start := 0; start < len(s); {
+		line, _, _ := strings.Cut(s[start:], "\n")
+		if i := strings.LastIndex(line, label); i >= 0 {
+			return start + i
+		}
+		start += len(line) + 1
+	}
+	return -1
+}
+
+// GoTime reads what time.Time.String prints. It returns the zero time for anything else.
+func GoTime(s string) time.Time {
+	parts := strings.SplitN(s, " ", 4)
+	if len(parts) < 3 {
+		return time.Time{}
+	}
+	t, err := time.ParseInLocation("2006-01-02 15:04:05 -0700", s[:len(parts[0])+len(parts[1])+len(parts[2])+2], time.UTC)
+	_, offset := t.Zone()
+	if err != nil || t.Year() < 1970 || t.Year() >= 9000 || max(offset, -offset) >= 24*60*60 {
+		return time.Time{}
+	}
+	return t
+}
+
+// wallTime reads 02-Jan-2006 15:04:05.000, at a fraction of the cost of time.Parse.
+func wallTime(s string) time.Time {
+	const months = "JanFebMarAprMayJunJulAugSepOctNovDec"
+	if !ascii.HasShape(s, "00-???-0000 00:00:00.000") {
+		return time.Time{}
+	}
+	month := strings.Index(months, s[3:6])
+	day, isDay := ascii.Date(ascii.Number(s[7:11]), month/3+1, ascii.Number(s[:2]))
+	clock, isClock := ascii.Clock(s[12:])
+	if month%3 != 0 || !isDay || !isClock {
+		return time.Time{}
+	}
+	return day.Add(clock + time.Duration(ascii.Number(s[21:24]))*time.Millisecond)
+}
+
+// FindOldestHead reads the first line of a trace of Kubernetes 1.7 or earlier, which has no id and no total.
+// The name is still quoted, and n is the length of the line.
+//
+//	Trace "Create /api/v1/services" (started 2017-04-18 09:12:45.01 -0400 EDT):
+func FindOldestHead(s string) (name string, start time.Time, n int) {
+	rest, ok := strings.CutPrefix(s, "Trace ")
+	if !ok || !strings.HasPrefix(rest, `"`) {
+		return "", start, 0
+	}
+	line, _, _ := strings.Cut(rest, "\n")
+	name, when, _ := strings.Cut(line, " (started ")
+	when, _, ok = strings.Cut(when, "):")
+	if start = GoTime(when); !ok || start.IsZero() {
+		return "", time.Time{}, 0
+	}
+	return name, start, len("Trace ") + len(name) + len(" (started ") + len(when) + len("):")
+}

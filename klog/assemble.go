@@ -1,0 +1,124 @@
+package klog
+
+import (
+	"strings"
+
+	"github.com/klogparse/klogparse/internal/tracetext"
+)
+
+// maxForeign is where a long run of foreign lines goes on in a new record, so that none of them is dropped.
+const maxForeign = 1 << 20
+
+// begin closes the open record of s, and opens one that starts with what is left of ln.
+func (p *Parser) begin(s *stream, ln *line, f form) *slot {
+	if s.open != nil {
+		s.open.close()
+	}
+	sl := p.queue.push()
+	sl.stream, sl.form, sl.rest, s.open = s, f, ln.rest, sl
+	rec := &sl.rec
+	rec.Text, rec.Stream, rec.Pos, rec.Flags = ln.text, s.name, ln.pos, ln.flags
+	if len(rec.Text) > p.maxRecord {
+		rec.Text = rec.Text[:p.maxRecord]
+		rec.Flags |= Truncated
+	}
+	return sl
+}
+
+// startRecord opens a record at the header that ln starts with.
+func (p *Parser) startRecord(s *stream, ln *line) {
+	p.enter(s, ln)
+	h := &ln.head
+	ln.skip(h.size)
+	rec := &p.begin(s, ln, oneLine).rec
+	rec.Severity, rec.PID, rec.File, rec.Line = h.severity, h.pid, h.file, h.line
+	rec.Time = s.clock.resolve(h, ln.stamp, &p.calendar, s.name)
+	rec.Flags |= s.clock.flags
+	s.bare = true
+}
+
+// enter notes that ln, now unwrapped, belongs to s.
+func (p *Parser) enter(s *stream, ln *line) {
+	p.previous, p.previousWidth = s, len(ln.whole)-len(ln.text)
+	if ln.pos.Line <= 2 {
+		p.mendTornPrefix(s, ln)
+	}
+}
+
+// addText takes a line with no header: it continues the open record, or is foreign.
+func (p *Parser) addText(s *stream, ln *line) {
+	if isBlank(ln.text) {
+		if s.open == nil && ln.depth == 0 {
+			s = p.previous // editors and Markdown drop the indent of an empty line
+		}
+		if s.open != nil {
+			s.open.classify()
+			s.open.extend(ln.text, p.maxRecord)
+		}
+		return
+	}
+	p.enter(s, ln)
+	if sl := s.open; sl != nil && sl.rec.Severity != 0 && sl.continueWith(ln.text, p.maxRecord) {
+		sl.rec.Flags |= ln.flags
+		return
+	}
+	p.addForeign(s, ln)
+}
+
+// continueWith adds text to the record and reports true, if it belongs there.
+func (s *slot) continueWith(text string, limit int) bool {
+	switch s.classify(); s.form {
+	case inBlock:
+		content, indented := blockLine(text)
+		if !indented && startsForeign(text) {
+			return false
+		}
+		if text = content; closesBlock(text) && !strings.HasSuffix(text, "=<") {
+			s.form = sealed
+		}
+	case inTrace, inItem:
+		if n := s.sameTrace(text); n > 0 {
+			s.enterTraceLine(text[n:])
+		} else if s.form == inTrace {
+			return false
+		} else if tracetext.Finishes(text) {
+			s.form = inTrace
+		}
+	case sealed:
+		if s.rec.Severity != Fatal || !startsStack(text) {
+			return false
+		}
+		s.form = freeText
+	default:
+		if startsForeign(text) || startsStack(text) && !s.expectsStack() {
+			return false
+		}
+	}
+	s.extend(text, limit)
+	return true
+}
+
+// expectsStack reports whether the record is of a kind that prints goroutines.
+func (s *slot) expectsStack() bool {
+	return s.rec.Severity >= Error || s.multiline || s.announces ||
+		s.rec.File == "httplog.go" || s.rec.File == "wrap.go" || strings.Contains(s.rec.Text, "panic")
+}
+
+func (p *Parser) addForeign(s *stream, ln *line) {
+	if p.startSection(s, ln) {
+		return
+	}
+	p.noteDate(s, ln.text)
+	if sl := s.open; sl != nil && sl.form == inForeign && sl.size()+len(ln.text) < min(p.maxRecord, maxForeign) {
+		sl.extend(ln.text, p.maxRecord)
+		sl.rec.Flags |= ln.flags
+		return
+	}
+	sl := p.begin(s, ln, inForeign)
+	if ln.stamp.kind == instant {
+		sl.rec.Time = ln.stamp.time()
+		if s.clock.loc != nil && !sl.rec.Time.IsZero() {
+			sl.rec.Time = sl.rec.Time.In(s.clock.loc)
+		}
+	}
+}

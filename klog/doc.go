@@ -1,0 +1,30 @@
+// Package klog reads the logs of Kubernetes components and other programs that use k8s.io/klog or glog.
+//
+// A record is a header and a message, which may be structured and may run over several lines:
+//
+//	I0529 02:01:52.354203       1 server.go:148] Version: v1.28.13
+//	E0529 02:01:54.309925       1 controller.go:146] "Failed to ensure lease exists" interval="200ms"
+//
+// [Open] reads a file, [NewReader] any [io.Reader], a [Parser] lines that the caller is handed, and [Parse] one record.
+// With nil options they all read the same records from:
+//
+//   - text, and the JSON of --logging-format=json, also mixed;
+//   - CRI and Docker log files, journalctl -o json and logrus, also one inside another;
+//   - lines behind a prefix, such as those of journalctl, kubectl, stern, compose, a CI job or Markdown;
+//   - the bundles of minikube logs and kubectl cluster-info dump;
+//   - a log whose newlines have all become spaces;
+//   - gzip and UTF-16 (not in a Parser), CRLF and colour codes.
+//
+// Nothing is dropped: text that no klog call wrote comes out as a [Record] with no severity.
+//
+// # Time
+//
+// A header states neither year nor zone. Both are taken from a wrapper or a date in the log where there is one, or from
+// [Options]. What had to be guessed is marked [YearGuessed] and [ZoneAssumed].
+//
+// # Limits
+//
+// Memory does not grow with the input. A record holds at most [Options.MaxRecordSize] bytes, and 4096 prefixes are
+// remembered. A record of one stream stays open while up to 4096 records or 4 MiB of other streams pass;
+// lines that continue it after that are foreign text.
+package klog

@@ -1,0 +1,64 @@
+package klog
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Options settle what a log does not state. A nil *Options is the zero value, which reads every ordinary log.
+type Options struct {
+	_ [0]func()
+
+	// Reference is roughly when the log was written or saved. Where neither a wrapper nor a preamble states the year,
+	// a stream starts in the latest year that puts it no more than 48 hours after Reference.
+	// The default is the present, and records are then marked [YearGuessed].
+	Reference time.Time
+	// Location is the zone of header times. The default is the zone that a wrapper's clock proves, or else UTC,
+	// marked [ZoneAssumed].
+	Location *time.Location
+	// Stream is the name for records whose input names no stream.
+	Stream string
+	// MaxRecordSize is the most bytes of Text in one record. The rest of a longer one is dropped, and it is marked
+	// [Truncated]. Zero or less means 16 MiB.
+	MaxRecordSize int
+	// Collapsed says whether a line may hold several records.
+	Collapsed Mode
+}
+
+const defaultMaxRecordSize = 16 << 20
+
+// Mode says whether something is detected or taken for granted.
+type Mode uint8
+
+const (
+	// Auto decides for each line by the signs in it.
+	Auto Mode = iota
+	// Always takes it for granted.
+	Always
+	// Never rules it out.
+	Never
+)
+
+var modeNames = []string{"auto", "always", "never"}
+
+// String returns "auto", "always" or "never".
+func (m Mode) String() string {
+	if m > Never {
+		m = Auto
+	}
+	return modeNames[m]
+}
+
+// MarshalText returns the same name as String.
+func (m Mode) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
+
+// UnmarshalText accepts the names that String returns, and no others.
+func (m *Mode) UnmarshalText(text []byte) error {
+	i := slices.Index(modeNames, string(text))
+	if i < 0 {
+		return fmt.Errorf("klog: mode %q is not auto, always or never", text)
+	}
+	*m = Mode(i)
+	return nil
+}

@@ -1,0 +1,105 @@
+package klog
+
+// Records come out in the order of their first lines, so an open one holds back those of other streams.
+// It is closed when this much waits behind it.
+const (
+	maxWaitingRecords = 4096
+	maxWaitingBytes   = 4 << 20
+)
+
+// A queue is the records that have been started and not yet handed out.
+type queue struct {
+	slots    []*slot
+	head     int // slots[head:ready] can be handed out
+	ready    int
+	free     []*slot
+	reserved *slot // the place kept for the line in hand, whose first fragment came earlier
+}
+
+// push returns an empty slot at the end of the queue, or the reserved one.
+func (q *queue) push() *slot {
+	if s := q.reserved; s != nil {
+		q.reserved = nil
+		return s
+	}
+	if q.head >= 64 && 2*q.head >= len(q.slots) {
+		q.slots = q.slots[:copy(q.slots, q.slots[q.head:])]
+		q.head, q.ready = 0, q.ready-q.head
+	}
+	var s *slot
+	if n := len(q.free); n > 0 {
+		s, q.free = q.free[n-1], q.free[:n-1]
+	} else {
+		s = new(slot)
+	}
+	q.slots = append(q.slots, s)
+	return s
+}
+
+// pop moves the next finished record to rec, and reports whether there was one.
+func (q *queue) pop(rec *Record) bool {
+	for q.head < q.ready {
+		s := q.slots[q.head]
+		q.head++
+		used := s.form != unused
+		if used {
+			*rec = s.rec
+		}
+		buf := s.buf[:0]
+		if cap(buf) > 4<<10 {
+			buf = nil
+		}
+		*s = slot{buf: buf}
+		q.free = append(q.free, s)
+		if used {
+			return true
+		}
+	}
+	return false
+}
+
+func (q *queue) drain() []Record {
+	var recs []Record
+	for rec := (Record{}); q.pop(&rec); {
+		recs = append(recs, rec)
+	}
+	return recs
+}
+
+// crowded reports whether too much waits behind the first open record.
+func (q *queue) crowded() bool {
+	waiting := q.slots[q.ready+1:]
+	return len(waiting) > 0 && (len(waiting) > maxWaitingRecords ||
+		waiting[len(waiting)-1].rec.Pos.Offset-waiting[0].rec.Pos.Offset > maxWaitingBytes)
+}
+
+// release makes the finished records at the front of the queue available.
+func (p *Parser) release() {
+	for q := &p.queue; q.ready < len(q.slots); {
+		if s := q.slots[q.ready]; s.stream == nil {
+			q.ready++
+		} else if q.crowded() {
+			p.force(s)
+		} else {
+			return
+		}
+	}
+}
+
+// closeAll finishes every record and makes it available.
+func (p *Parser) closeAll() {
+	for q := &p.queue; q.ready < len(q.slots); q.ready++ {
+		for s := q.slots[q.ready]; s.stream != nil; {
+			p.force(s)
+		}
+	}
+}
+
+// force takes one step to finish s: a kept place first becomes a record.
+func (p *Parser) force(s *slot) {
+	if s.form == unused {
+		p.completeFragment(s.stream, Truncated)
+	} else {
+		s.close()
+	}
+}
