@@ -1,0 +1,142 @@
+package trace
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/klogparse/klogparse/internal/feed"
+	"github.com/klogparse/klogparse/internal/lru"
+	"github.com/klogparse/klogparse/internal/tracetext"
+	"github.com/klogparse/klogparse/klog"
+)
+
+const (
+	maxPending = 1024
+	patience   = 256      // records
+	maxBytes   = 16 << 20 // of all pending traces
+	maxDepth   = 64
+)
+
+// An Assembler finds the traces in a sequence of records. It joins lines by stream and id, so they may lack a klog
+// header, be interleaved, or have another logger's lines between them. The zero value is ready to use.
+//
+// A trace with no END line is handed out once 256 records have passed without a line of it, or when more than 1024
+// traces or 16 MiB are pending. Nesting deeper than 64 levels is left out, and the trace marked as truncated.
+type Assembler struct {
+	pending      lru.Map[traceKey, *builder]
+	pendingBytes int
+	records      int
+}
+
+type traceKey struct{ stream, id string }
+
+// Add takes the next record and returns the traces that it completes, usually none.
+// They share no memory with rec.
+func (a *Assembler) Add(rec klog.Record) []Trace {
+	a.records++
+	var done []Trace
+	switch {
+	case rec.Flags&klog.JSON != 0:
+		if strings.Contains(rec.Text, `"Trace`) {
+			done = a.addText(&rec, rec.Message())
+		}
+	case rec.Severity == 0, strings.HasPrefix(rec.Text, "Trace"), rec.Flags&klog.Collapsed != 0 && a.pending.Len() > 0:
+		done = a.addText(&rec, rec.Text)
+	}
+	for a.pending.Len() > 0 {
+		if _, b := a.pending.Oldest(); a.records-b.lastRecord <= patience {
+			break
+		}
+		done = a.evict(done)
+	}
+	return done
+}
+
+// Flush returns the pending traces. The Assembler stays usable.
+func (a *Assembler) Flush() []Trace {
+	var done []Trace
+	for a.pending.Len() > 0 {
+		done = a.evict(done)
+	}
+	return done
+}
+
+func (a *Assembler) addText(rec *klog.Record, text string) []Trace {
+	done := parseOldest(rec, text)
+	locator := feed.Locate(rec)
+	var b builder // the trace of the latest item, if id is set
+	id := ""
+	for item := range tracetext.Items(text, rec.Severity == 0 || rec.Flags&klog.Collapsed != 0) {
+		if item.ID != id {
+			done, id = a.park(done, &b, id), item.ID
+			if !a.resume(&b, traceKey{rec.Stream, id}) {
+				b.start(rec, id, locator.At(item.Start))
+			}
+		}
+		if b.items > 0 && isHead(item.Text) { // ids are not unique
+			done = append(done, b.finish())
+			b.start(rec, id, locator.At(item.Start))
+		}
+		if b.add(item.Text, rec); b.ended || b.bytes > maxBytes {
+			done, id = append(done, b.finish()), ""
+		}
+	}
+	if id != "" && rec.Flags&klog.Truncated != 0 {
+		b.trace.Truncated = true
+	}
+	return a.park(done, &b, id)
+}
+
+// park keeps an unfinished trace for later, and hands out older ones to make room.
+func (a *Assembler) park(done []Trace, b *builder, id string) []Trace {
+	if id == "" {
+		return done
+	}
+	kept := *b
+	kept.lastRecord = a.records
+	a.pending.Put(traceKey{b.trace.Stream, strings.Clone(id)}, &kept)
+	a.pendingBytes += b.bytes
+	for a.pending.Len() > maxPending || a.pendingBytes > maxBytes {
+		done = a.evict(done)
+	}
+	return done
+}
+
+// resume moves a pending trace to b, and reports whether there was one.
+func (a *Assembler) resume(b *builder, key traceKey) bool {
+	kept, ok := a.pending.Get(key)
+	if ok {
+		*b = *kept
+		a.pending.Delete(key)
+		a.pendingBytes -= b.bytes
+	}
+	return ok
+}
+
+func (a *Assembler) evict(done []Trace) []Trace {
+	var b builder
+	key, _ := a.pending.Oldest()
+	a.resume(&b, key)
+	return append(done, b.finish())
+}
+
+// ReadAll returns the traces of a log, in input order. If reading fails, it returns those before the fault too.
+func ReadAll(r *klog.Reader) ([]Trace, error) {
+	return feed.All(r, new(Assembler), func(t *Trace) klog.Position { return t.Pos })
+}
+
+// Parse reads one trace, with or without its klog header or a prefix on its lines.
+// A damaged trace is no error, but is marked as truncated. If text holds several, Parse returns the first and an error.
+func Parse(text string) (Trace, error) {
+	traces, err := ReadAll(klog.NewReader(strings.NewReader(text), nil))
+	switch {
+	case err != nil:
+		return Trace{}, fmt.Errorf("trace: %w", err)
+	case len(traces) == 0:
+		return Trace{}, errors.New("trace: the text holds no trace")
+	case len(traces) > 1:
+		return traces[0], fmt.Errorf("trace: the text holds %d traces; the second starts at %v", len(traces), traces[1].Pos)
+	}
+	return traces[0], nil
+}

@@ -1,0 +1,84 @@
+package trace
+
+import (
+	"strings"
+
+	"github.com/klogparse/klogparse/internal/enum"
+)
+
+// A Class is what time was spent on. The zero value is unknown, and more may be added.
+type Class string
+
+const (
+	// Storage is etcd, and the watch cache in front of it.
+	Storage Class = "storage"
+	// Webhook is an admission, conversion or audit webhook.
+	Webhook Class = "webhook"
+	// Response is encoding the response and writing it to the client.
+	Response Class = "response"
+	// Other is any other step, or one that may be storage or a webhook.
+	Other Class = "other"
+)
+
+// String returns the value, or "unknown".
+func (c Class) String() string { return enum.String(c) }
+
+// MarshalText returns the same text as String.
+func (c Class) MarshalText() ([]byte, error) { return enum.Marshal(c) }
+
+// UnmarshalText accepts any text, since the set is open.
+func (c *Class) UnmarshalText(text []byte) error { return enum.Unmarshal(c, text) }
+
+// spanClasses are the traces whose own steps are all of one class, except as stepClasses says.
+var spanClasses = []struct {
+	prefix, contains string
+	class            Class
+	// mixed marks one that runs admission between its steps, so that only those are surely of its class.
+	mixed bool
+}{
+	{prefix: "GuaranteedUpdate etcd3", class: Storage, mixed: true}, // all releases
+	{contains: " etcd3", class: Storage},                            // all
+	{prefix: "etcdHelper::", class: Storage},                        // to 1.12
+	{prefix: "cacher", class: Storage},                              // all
+	{prefix: "Call ", contains: " webhook", class: Webhook},         // from 1.16
+	{prefix: "SerializeObject", class: Response},                    // from 1.21
+}
+
+// stepClasses are the steps whose class is not that of their trace. A request handler's other steps are Other:
+// "Object stored in database" and "Write to database call ..." include admission.
+var stepClasses = []struct {
+	trace, step string // the trace's name starts with trace
+	class       Class
+	// nestingOnly marks a step that includes admission, and so has its class only in the releases that print
+	// webhooks as nested traces, which take their time out of it.
+	nestingOnly bool
+}{
+	{trace: "Get", step: "About to write a response", class: Storage},                          // all releases
+	{trace: "List", step: "Listing from storage done", class: Storage},                         // all
+	{trace: "Delete", step: "Object deleted from database", class: Storage, nestingOnly: true}, // from 1.26
+	{step: "Writing http response done", class: Response},                                      // all
+	{step: "Transformed response object", class: Response},                                     // to 1.23
+	{trace: "GuaranteedUpdate", step: "Transaction prepared", class: Other},                    // to 1.25 it includes admission
+	{trace: "GuaranteedUpdate", step: "About to Encode", class: Other},                         // from 1.25 this one does
+}
+
+// spanClass returns the class of the trace or span that has the name, and whether all its time is of that class.
+func spanClass(name string) (class Class, whole bool) {
+	for _, row := range spanClasses {
+		if strings.HasPrefix(name, row.prefix) && strings.Contains(name, row.contains) {
+			return row.class, !row.mixed
+		}
+	}
+	return Other, false
+}
+
+func stepClass(trace, step string, nesting bool) Class {
+	for _, row := range stepClasses {
+		// Up to 1.15 the step's count is part of its name.
+		if strings.HasPrefix(trace, row.trace) && strings.HasPrefix(step, row.step) && (nesting || !row.nestingOnly) {
+			return row.class
+		}
+	}
+	class, _ := spanClass(trace)
+	return class
+}

@@ -1,0 +1,108 @@
+package trace
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Request is the API call that a trace is of. What a release does not print is empty.
+type Request struct {
+	_ [0]func()
+
+	// Verb is as in RBAC: get, list, watch, create, update, patch, delete or deletecollection.
+	Verb string `json:"verb"`
+	// URL is the path, without its query.
+	URL string `json:"url"`
+	// Group is the API group; empty for the core group.
+	Group string `json:"group,omitzero"`
+	// Version is the API version.
+	Version string `json:"version,omitzero"`
+	// Resource is the plural name, such as pods.
+	Resource string `json:"resource,omitzero"`
+	// Subresource is such as status or log.
+	Subresource string `json:"subresource,omitzero"`
+	// Namespace is empty for a cluster-wide request.
+	Namespace string `json:"namespace,omitzero"`
+	// Name is the object's; empty for a create or a collection.
+	Name string `json:"name,omitzero"`
+	// UserAgent is what the client chose to send (Kubernetes 1.17 and later).
+	UserAgent string `json:"user_agent,omitzero"`
+	// Client is an IP address (1.17 and later).
+	Client string `json:"client,omitzero"`
+	// AuditID finds the request in the audit log (1.22 and later).
+	AuditID string `json:"audit_id,omitzero"`
+}
+
+// verbs are the API server's request handlers, by the names of their traces.
+var verbs = map[string]string{
+	"Get": "get", "List": "list", "Create": "create", "Update": "update", "Patch": "patch", "Delete": "delete",
+	"WatchList": "watch", // 1.36
+}
+
+// longRunning are the subresources that last as long as their client likes.
+var longRunning = []string{"log", "exec", "attach", "proxy", "portforward"}
+
+// Request returns the API call that t is of, and false for any other trace, such as one of etcd or a webhook.
+func (t Trace) Request() (Request, bool) {
+	handler, url := t.handler()
+	if handler == "" {
+		return Request{}, false
+	}
+	r := Request{
+		Verb: verbs[handler], URL: url,
+		UserAgent: t.Fields.Get("user-agent"), Client: t.Fields.Get("client"), AuditID: t.Fields.Get("audit-id"),
+	}
+	r.parseURL()
+	if r.Resource == "" {
+		r.Resource = t.Fields.Get("resource")
+	}
+	if r.Name == "" {
+		r.Name = t.Fields.Get("name") // a list that selects one name
+	}
+	switch {
+	case r.Verb == "delete" && r.Name == "" && r.Resource != "" && url != "":
+		r.Verb = "deletecollection"
+	case r.Verb == "list" && t.Fields.Get("verb") == "WATCH":
+		r.Verb = "watch"
+	}
+	return r, true
+}
+
+// handler returns the request handler that t is of, or "", and the URL, which is in the name up to Kubernetes 1.15.
+func (t *Trace) handler() (name, url string) {
+	name, url, inName := strings.Cut(t.Name, " ")
+	if !inName {
+		url = t.Fields.Get("url")
+	}
+	if verbs[name] == "" || !strings.HasPrefix(url, "/") && (inName || t.Fields.Get("verb") == "") {
+		return "", ""
+	}
+	return name, url
+}
+
+// parseURL reads the path as k8s.io/apiserver/pkg/endpoints/request does.
+func (r *Request) parseURL() {
+	parts := strings.SplitN(strings.Trim(r.URL, "/"), "/", 10)
+	switch {
+	case parts[0] == "api" && len(parts) > 2:
+		r.Version, parts = parts[1], parts[2:]
+	case parts[0] == "apis" && len(parts) > 3:
+		r.Group, r.Version, parts = parts[1], parts[2], parts[3:]
+	default:
+		return
+	}
+	if parts[0] == "watch" && len(parts) > 1 {
+		r.Verb, parts = "watch", parts[1:]
+	}
+	if parts[0] == "namespaces" && len(parts) > 2 && parts[2] != "status" && parts[2] != "finalize" {
+		r.Namespace, parts = parts[1], parts[2:]
+	}
+	parts = append(parts, "", "")
+	r.Resource, r.Name, r.Subresource = parts[0], parts[1], parts[2]
+}
+
+// LongRunning reports whether the request lasts as long as its client likes, so that its duration is no sign of
+// trouble: a watch, log, exec, attach, proxy or port-forward.
+func (r Request) LongRunning() bool {
+	return r.Verb == "watch" || slices.Contains(longRunning, r.Subresource)
+}
