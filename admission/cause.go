@@ -1,0 +1,146 @@
+package admission
+
+import (
+	"strings"
+
+	"github.com/klogparse/klogparse/internal/enum"
+)
+
+// A Cause is why a call failed. The zero value is unknown, and more may be added.
+type Cause string
+
+// The causes.
+const (
+	ServiceNotFound      Cause = "service-not-found"      // the webhook's Service does not exist
+	NoEndpoints          Cause = "no-endpoints"           // the Service has no ready pod
+	BadService           Cause = "bad-service"            // it lacks the port, or is of a type that cannot be called
+	ConnectionRefused    Cause = "connection-refused"     // nothing listens there
+	Unreachable          Cause = "unreachable"            // no route, or a firewall's refusal
+	DNS                  Cause = "dns"                    // the host name did not resolve
+	Timeout              Cause = "timeout"                // no answer in the time allowed
+	Canceled             Cause = "canceled"               // the client gave up; not the webhook's fault
+	ConnectionDropped    Cause = "connection-dropped"     // closed or reset before the answer
+	CertUnknownAuthority Cause = "cert-unknown-authority" // the caBundle did not sign the certificate
+	CertNameMismatch     Cause = "cert-name-mismatch"     // the certificate is for other names
+	CertValidity         Cause = "cert-validity"          // it has expired, or is not valid yet
+	TLS                  Cause = "tls"                    // any other failed handshake, or plain HTTP
+	Proxy                Cause = "proxy"                  // Konnectivity, an SSH tunnel or an HTTP proxy on the way
+	BadCABundle          Cause = "bad-ca-bundle"          // the caBundle is not PEM
+	HTTPStatus           Cause = "http-status"            // the webhook answered with an error status
+	BadResponse          Cause = "bad-response"           // its answer was no valid review
+	MatchCondition       Cause = "match-condition"        // its match conditions could not be evaluated
+	Panic                Cause = "panic"                  // the API server panicked during the call
+)
+
+// String returns the value, or "unknown".
+func (c Cause) String() string { return enum.String(c) }
+
+// MarshalText returns the same text as String.
+func (c Cause) MarshalText() ([]byte, error) { return enum.Marshal(c) }
+
+// UnmarshalText accepts any text, since the set is open.
+func (c *Cause) UnmarshalText(text []byte) error { return enum.Unmarshal(c, text) }
+
+// causes are the phrases that tell a cause. An error names its outermost cause first, and may quote others,
+// so the leftmost phrase wins; of two at one place, the first row. Rows hold for all releases unless noted.
+var causes = []struct {
+	cause  Cause
+	phrase string
+	then   string // must follow
+	first  bool   // the phrase must start the text
+}{
+	{cause: ServiceNotFound, phrase: "service ", then: " not found", first: true},
+	{cause: NoEndpoints, phrase: "no endpoints available"},
+	{cause: BadService, phrase: "no service port "},
+	{cause: BadService, phrase: "cannot route to service with ClusterIP"},
+	{cause: BadService, phrase: "unsupported service type"},
+
+	{cause: DNS, phrase: "dial tcp: lookup "},
+	{cause: DNS, phrase: "no such host"},
+	{cause: DNS, phrase: "server misbehaving"},
+	{cause: ConnectionRefused, phrase: "connection refused"},
+	{cause: Unreachable, phrase: "no route to host"},
+	{cause: Unreachable, phrase: "network is unreachable"},
+	{cause: Unreachable, phrase: "connect: operation not permitted"},
+
+	{cause: Timeout, phrase: "context deadline exceeded"},
+	{cause: Timeout, phrase: "i/o timeout"},
+	{cause: Timeout, phrase: "connection timed out"},
+	{cause: Timeout, phrase: "TLS handshake timeout"},
+	{cause: Timeout, phrase: "request canceled while waiting for connection"},
+	{cause: Timeout, phrase: "Client.Timeout exceeded"},
+	{cause: Timeout, phrase: "context canceled (Client.Timeout"},
+	{cause: Canceled, phrase: "context canceled"},
+
+	{cause: ConnectionDropped, phrase: "EOF"},
+	{cause: ConnectionDropped, phrase: "connection reset by peer"},
+	{cause: ConnectionDropped, phrase: "broken pipe"},
+	{cause: ConnectionDropped, phrase: "client connection lost"},
+	{cause: ConnectionDropped, phrase: "server sent GOAWAY"},
+	{cause: ConnectionDropped, phrase: "server closed idle connection"},
+
+	{cause: CertUnknownAuthority, phrase: "certificate signed by unknown authority"},
+	{cause: CertValidity, phrase: "certificate has expired or is not yet valid"},
+	{cause: CertNameMismatch, phrase: "certificate is valid for "},
+	{cause: CertNameMismatch, phrase: "certificate is not valid for any names"},
+	{cause: CertNameMismatch, phrase: "certificate relies on legacy Common Name"},
+	{cause: CertNameMismatch, phrase: "cannot validate certificate for "},
+	{cause: TLS, phrase: "remote error: tls: "},
+	{cause: TLS, phrase: "server gave HTTP response to HTTPS client"},
+	{cause: TLS, phrase: "tls: first record does not look like"},
+	{cause: TLS, phrase: "tls: oversized record"},
+	{cause: BadCABundle, phrase: "unable to load root certificates"},
+
+	{cause: Proxy, phrase: "No agent available"}, // Konnectivity, from 1.18
+	{cause: Proxy, phrase: "dial timeout, "},
+	{cause: Proxy, phrase: "dial closed"},
+	{cause: Proxy, phrase: "tunnel closed"},
+	{cause: Proxy, phrase: "proxy error from "},
+	{cause: Proxy, phrase: "proxyconnect tcp"},
+	{cause: Proxy, phrase: "ssh: rejected"}, // to 1.21
+	{cause: Proxy, phrase: "No SSH tunnels currently open"},
+	// net/http gives a bare status text only for a proxy's answer to CONNECT.
+	{cause: Proxy, phrase: "Service Unavailable", first: true},
+	{cause: Proxy, phrase: "Bad Gateway", first: true},
+	{cause: Proxy, phrase: "Gateway Timeout", first: true},
+
+	{cause: HTTPStatus, phrase: "an error on the server"},
+	{cause: HTTPStatus, phrase: "the server could not find the requested resource"},
+	{cause: HTTPStatus, phrase: "the server rejected our request"},
+	{cause: HTTPStatus, phrase: "the server has asked for the client to provide credentials"},
+	{cause: HTTPStatus, phrase: "the server does not allow this method"},
+	{cause: HTTPStatus, phrase: "the server is currently unable to handle the request"},
+	{cause: HTTPStatus, phrase: "the server has received too many requests"},
+	{cause: HTTPStatus, phrase: "the server was unable to return a response in the time allotted"},
+	{cause: HTTPStatus, phrase: "the server responded with the status code"},
+
+	{cause: BadResponse, phrase: "received invalid webhook response"}, // from 1.22
+	{cause: BadResponse, phrase: "received undecodable patch"},        // from 1.34
+	{cause: BadResponse, phrase: "get version/kind"},
+	{cause: BadResponse, phrase: "expected response.uid="},
+	{cause: BadResponse, phrase: "webhook response was absent"},
+	{cause: BadResponse, phrase: "Webhook response was absent"}, // to 1.15
+	{cause: BadResponse, phrase: "expected webhook response of "},
+	{cause: BadResponse, phrase: "webhook returned response.patch"},
+	{cause: BadResponse, phrase: "validating webhook may not return"},
+	{cause: BadResponse, phrase: "unsupported patch type"},
+}
+
+// findCause returns the cause that text tells, and the index of its phrase.
+func findCause(text string) (cause Cause, index int) {
+	index = len(text)
+	for i := range causes {
+		row, at := &causes[i], -1
+		if strings.HasPrefix(text, row.phrase) {
+			at = 0
+		} else if !row.first {
+			at = strings.Index(text, row.phrase)
+		}
+		if at >= 0 && at < index && strings.Contains(text[at:], row.then) {
+			if cause, index = row.cause, at; at == 0 {
+				break
+			}
+		}
+	}
+	return cause, index
+}

@@ -1,0 +1,40 @@
+package admission
+
+import (
+	"strings"
+
+	"github.com/klogparse/klogparse/klog"
+)
+
+// A Chain is the admission plugins that an API server runs in one stage.
+type Chain struct {
+	_ [0]func()
+
+	// Type is the stage.
+	Type Type `json:"type"`
+	// Plugins are in the order in which they run.
+	Plugins []string `json:"plugins"`
+	// Stream is that of the record.
+	Stream string `json:"stream,omitzero"`
+	// Pos is where the record starts.
+	Pos klog.Position `json:"pos,omitzero"`
+}
+
+// ParseChain reads a "Loaded N mutating admission controller(s) ..." record, and returns false for any other.
+// Up to Kubernetes 1.25 a boot logs each chain three times.
+func ParseChain(rec klog.Record) (Chain, bool) {
+	if !strings.HasPrefix(rec.Text, "Loaded ") && (rec.Flags&klog.JSON == 0 || !strings.Contains(rec.Text, `"Loaded `)) {
+		return Chain{}, false
+	}
+	title, list, ok := strings.Cut(rec.Message(), " admission controller(s) successfully in the following order:")
+	c := Chain{Type: Mutating, Stream: strings.Clone(rec.Stream), Pos: rec.Pos}
+	if strings.HasSuffix(title, " validating") {
+		c.Type = Validating
+	}
+	list, _, whole := strings.Cut(list, ".")
+	if !ok || !whole || !strings.HasSuffix(title, string(c.Type)) {
+		return Chain{}, false
+	}
+	c.Plugins = strings.FieldsFunc(strings.Clone(list), func(r rune) bool { return r == ',' || r == ' ' })
+	return c, true
+}
