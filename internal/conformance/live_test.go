@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/klogparse/klogparse/admission"
 	"github.com/klogparse/klogparse/klog"
 	"github.com/klogparse/klogparse/trace"
 )
@@ -43,6 +44,7 @@ func TestLive(t *testing.T) {
 	}
 	t.Run("klog", c.checkRecords)
 	t.Run("trace", c.checkTraces)
+	t.Run("admission", c.checkAdmission)
 }
 
 func (c *liveCluster) reader() *klog.Reader { return klog.NewReader(bytes.NewReader(c.log), nil) }
@@ -136,5 +138,58 @@ func (c *liveCluster) checkTraces(t *testing.T) {
 	}
 	if by := stalls[i].HeldBy; by != trace.Storage {
 		t.Errorf("the stall is held by %v, want storage", by)
+	}
+}
+
+func (c *liveCluster) checkAdmission(t *testing.T) {
+	events, err := admission.ReadAll(c.reader())
+	if err != nil {
+		t.Fatal(err)
+	}
+	causes := map[string]admission.Cause{
+		"connection-refused":     admission.ConnectionRefused,
+		"http-500":               admission.HTTPStatus,
+		"timeout":                admission.Timeout,
+		"x509-unknown-authority": admission.CertUnknownAuthority,
+	}
+	policies := map[string]admission.FailurePolicy{"Ignore": admission.FailOpen, "Fail": admission.FailClosed}
+	logged := map[string][]admission.Event{}
+	for _, e := range events {
+		if e.Source == admission.Dispatcher {
+			logged[e.Webhook] = append(logged[e.Webhook], e)
+		}
+	}
+	for _, h := range c.truth.Webhooks {
+		if h.Cause == "slow-allow" {
+			continue
+		}
+		want := admission.Event{Kind: admission.CallFailed, Cause: causes[h.Cause], FailurePolicy: policies[h.FailurePolicy]}
+		if h.Cause == "deny-message" {
+			want = admission.Event{Kind: admission.Denied}
+		}
+		got := logged[h.Name]
+		delete(logged, h.Name)
+		if len(got) != h.Count {
+			t.Errorf("%s: %d events for %d calls: %+v", h.Name, len(got), h.Count, got)
+			continue
+		}
+		for i, e := range got {
+			r := h.Requests[i]
+			checkBetween(t, "call of "+h.Name, e.Time, r.Start, r.end())
+			// The type rests on a table of source lines, which a new release is not in yet.
+			if e.Kind != want.Kind || e.Cause != want.Cause || e.FailurePolicy != want.FailurePolicy ||
+				e.Type != "" && string(e.Type) != h.Type || e.Rejected() != (r.Error != "") {
+				t.Errorf("%s (%s, %s, %s) is read as %+v", h.Name, h.Type, h.FailurePolicy, h.Cause, e)
+			}
+			if r.Error == "" {
+				continue
+			}
+			if told := admission.Parse(r.Error); len(told) != 1 || told[0].Webhook != h.Name || told[0].Kind != want.Kind || told[0].Cause != want.Cause {
+				t.Errorf("the client's error %q is read as %+v", r.Error, told)
+			}
+		}
+	}
+	if len(logged) > 0 {
+		t.Errorf("events of webhooks that did not fail: %+v", logged)
 	}
 }
