@@ -1,0 +1,106 @@
+package phases
+
+import "github.com/klogparse/klogparse/internal/enum"
+
+// A Component is a program of Kubernetes. The zero value is unknown, and more may be added.
+type Component string
+
+// The components.
+const (
+	APIServer              Component = "kube-apiserver"
+	ControllerManager      Component = "kube-controller-manager"
+	CloudControllerManager Component = "cloud-controller-manager"
+	Scheduler              Component = "kube-scheduler"
+	Kubelet                Component = "kubelet"
+	Proxy                  Component = "kube-proxy"
+)
+
+// String returns the value, or "unknown".
+func (c Component) String() string { return enum.String(c) }
+
+// MarshalText returns the same text as String.
+func (c Component) MarshalText() ([]byte, error) { return enum.Marshal(c) }
+
+// UnmarshalText accepts any text, since the set is open.
+func (c *Component) UnmarshalText(text []byte) error { return enum.Unmarshal(c, text) }
+
+// An Outcome is how a boot went. The zero value is unknown, and more may be added.
+type Outcome string
+
+const (
+	// Booted means that the component came up. One that stands by for a lease has.
+	Booted Outcome = "booted"
+	// Failed means that it gave up before that.
+	Failed Outcome = "failed"
+	// Incomplete means that the log shows neither: it was still starting, or was stopped or killed.
+	Incomplete Outcome = "incomplete"
+)
+
+// String returns the value, or "unknown".
+func (o Outcome) String() string { return enum.String(o) }
+
+// MarshalText returns the same text as String.
+func (o Outcome) MarshalText() ([]byte, error) { return enum.Marshal(o) }
+
+// UnmarshalText accepts any text, since the set is open.
+func (o *Outcome) UnmarshalText(text []byte) error { return enum.Unmarshal(o, text) }
+
+// An Ending is how a run ended. The zero value is unknown, and more may be added.
+type Ending string
+
+const (
+	// Shutdown means that it began to shut down in order.
+	Shutdown Ending = "shutdown"
+	// Crash means a fatal error, a panic or a lost lease.
+	Crash Ending = "crash"
+)
+
+// String returns the value, or "unknown".
+func (e Ending) String() string { return enum.String(e) }
+
+// MarshalText returns the same text as String.
+func (e Ending) MarshalText() ([]byte, error) { return enum.Marshal(e) }
+
+// UnmarshalText accepts any text, since the set is open.
+func (e *Ending) UnmarshalText(text []byte) error { return enum.Unmarshal(e, text) }
+
+// A FailureClass is a kind of [Failure]. The zero value is unknown, and more may be added.
+type FailureClass string
+
+// The classes.
+const (
+	Etcd           FailureClass = "etcd"            // it could not be reached
+	Flags          FailureClass = "flags"           // a flag, or a file that one names, is wrong
+	Bind           FailureClass = "bind"            // the port could not be opened
+	PostStartHook  FailureClass = "post-start-hook" // a hook failed after the server began to serve
+	Panic          FailureClass = "panic"           // a Go panic or a fatal error of the runtime
+	LeaderElection FailureClass = "leader-election" // the lease was lost
+)
+
+// String returns the value, or "unknown".
+func (f FailureClass) String() string { return enum.String(f) }
+
+// MarshalText returns the same text as String.
+func (f FailureClass) MarshalText() ([]byte, error) { return enum.Marshal(f) }
+
+// UnmarshalText accepts any text, since the set is open.
+func (f *FailureClass) UnmarshalText(text []byte) error { return enum.Unmarshal(f, text) }
+
+// An InstallKind is a kind of [Install]. The zero value is unknown, and more may be added.
+type InstallKind string
+
+// The kinds.
+const (
+	APIGroup InstallKind = "api-group" // a CRD or APIService added a group; from Kubernetes 1.27
+	Service  InstallKind = "service"   // a Service got its cluster IP; from 1.23
+	Resource InstallKind = "resource"  // the first write of a resource in this run
+)
+
+// String returns the value, or "unknown".
+func (i InstallKind) String() string { return enum.String(i) }
+
+// MarshalText returns the same text as String.
+func (i InstallKind) MarshalText() ([]byte, error) { return enum.Marshal(i) }
+
+// UnmarshalText accepts any text, since the set is open.
+func (i *InstallKind) UnmarshalText(text []byte) error { return enum.Unmarshal(i, text) }

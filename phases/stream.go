@@ -1,0 +1,219 @@
+package phases
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/klogparse/klogparse/klog"
+)
+
+// maxLives bounds the runs in progress in one stream. k3s runs six components in one process.
+const maxLives = 8
+
+// A stream decides which run each marker belongs to.
+//
+// A version or "Serving securely" does not say who logged it. Such a marker starts a run of no known component, and
+// the next marker that only one component logs settles whether that was a restart or a neighbour in the same process.
+type stream struct {
+	name  string
+	lives []*life // oldest first
+	// sole is the component of all the runs so far, unless mixed is set.
+	sole  Component
+	mixed bool
+	ended []Run
+}
+
+// latest returns the newest run that may have logged s and passes the test, or nil.
+func (st *stream) latest(s *sighting, test func(*life) bool) *life {
+	for _, l := range slices.Backward(st.lives) {
+		if l.owns(s.rec.PID) && test(l) {
+			return l
+		}
+	}
+	return nil
+}
+
+func (st *stream) add(s *sighting) {
+	var l *life
+	switch {
+	case s.has(opens):
+		l = st.opened(s)
+	case s.component != "":
+		l = st.ownerOf(s)
+	default:
+		l = st.sharedOwner(s)
+	}
+	if l != nil {
+		st.identify(l, s.component)
+		l.apply(s)
+	}
+}
+
+// opened returns the run of a start-up marker.
+func (st *stream) opened(s *sighting) *life {
+	l := st.latest(s, func(l *life) bool {
+		return l.starting() && l.seen&s.marker.bit == 0 && (s.component == "" || l.canBe(s.component))
+	})
+	if l == nil {
+		l = st.begin(s)
+		l.run.Start = s.rec.Time
+	}
+	return l
+}
+
+func (l *life) canBe(c Component) bool {
+	managers := l.hint == ControllerManager && c == CloudControllerManager
+	return l.run.Component == c || l.run.Component == "" && (l.hint == "" || l.hint == c || managers)
+}
+
+// ownerOf returns the run of a marker that proves its component.
+func (st *stream) ownerOf(s *sighting) *life {
+	own := st.latest(s, func(l *life) bool { return l.run.Component == s.component })
+	// The newest of the component's own run and the unidentified ones that could be it.
+	fresh := st.latest(s, func(l *life) bool {
+		return l == own || l.run.Component == "" && l.canBe(s.component) && !l.over() && (!s.has(lifelong) || l.has(serving))
+	})
+	repeated := own != nil && own.seen&s.marker.bit != 0
+	switch {
+	case s.has(follows):
+		if own == nil || own.over() && fresh != own {
+			return st.latest(s, func(l *life) bool { return l.run.Component == "" && l.hint == s.component })
+		}
+		return own
+	case fresh != own && (own == nil || own.over() || repeated || s.has(early)):
+		return fresh
+	case own == nil || repeated:
+		return st.begin(s)
+	}
+	return own
+}
+
+// sharedOwner returns the run of a marker that any component logs, or nil.
+func (st *stream) sharedOwner(s *sighting) *life {
+	var l *life
+	switch {
+	case s.marker.reaches == serving:
+		waits := func(l *life) bool {
+			return !l.has(serving) && !l.over() && l.bootShown() && l.run.Component != Kubelet && l.run.Component != Proxy
+		}
+		if l = st.latest(s, func(l *life) bool { return waits(l) && l.has(installing) }); l == nil {
+			l = st.latest(s, waits)
+		}
+		if l == nil && st.latest(s, func(l *life) bool { return !l.over() }) == nil {
+			l = st.begin(s)
+		}
+		return l
+	case s.marker.prefix == "Caches are synced":
+		name := cacheName(s)
+		l = st.latest(s, func(l *life) bool { return slices.Contains(l.run.Waiting.Caches, name) })
+	case s.marker == &probeMarker:
+		l = st.latest(s, func(l *life) bool { return l.run.Component == APIServer && !l.shadowed })
+	}
+	if l == nil {
+		l = st.latest(s, func(*life) bool { return true })
+	}
+	return l
+}
+
+// fail takes a fatal marker. fresh says that its process has only just begun to log.
+func (st *stream) fail(s *sighting, fresh bool) {
+	text := failureText(s)
+	l, class := st.victim(s, text), classOfText(text)
+	switch {
+	case text == "finished without leader elect": // how a scheduler with no election takes a SIGTERM
+		if l != nil {
+			l.run.Ending = Shutdown
+		}
+		return
+	case l != nil && l.death != nil && l.death.restates(s, text):
+		l.death.doubtful = l.death.doubtful && s.rec.Severity == 0
+		return
+	case s.marker == &errorMarker && class != Flags && class != Bind && (l == nil || l.booted || !l.bootShown()):
+		return // kubectl and helm end the same way, and so do lines inside messages
+	case l == nil || l.death != nil || l.booted && s.has(exits) && (class == Flags || class == Bind):
+		l, fresh = st.begin(s), fresh || l != nil
+	}
+	st.identify(l, s.component)
+	if l.run.Component == "" && l.hint == "" && !st.mixed {
+		l.hint = st.sole // a crash loop
+	}
+	l.die(s, text)
+	l.death.atStart = fresh && s.has(exits)
+}
+
+// victim returns the run that a fatal marker ends, or nil.
+func (st *stream) victim(s *sighting, text string) *life {
+	if s.component != "" {
+		return st.ownerOf(s)
+	}
+	var l *life
+	if classOfText(text) == LeaderElection {
+		isManager := strings.HasSuffix(s.rec.File, "controllermanager.go")
+		l = st.latest(s, func(l *life) bool {
+			c := l.run.Component
+			return (c == ControllerManager || c == CloudControllerManager) && (isManager || s.rec.File == "") || c == Scheduler && !isManager
+		})
+	}
+	if l == nil {
+		l = st.latest(s, func(*life) bool { return true })
+	}
+	return l
+}
+
+// begin starts a run at s, and hands out those that have said that they end.
+func (st *stream) begin(s *sighting) *life {
+	st.retire(func(i int, l *life) bool { return l.over() || i == 0 && len(st.lives) >= maxLives })
+	for _, l := range st.lives {
+		l.shadowed = l.shadowed || l.owns(s.rec.PID)
+	}
+	l := &life{pid: s.rec.PID, run: Run{Stream: st.name, Pos: s.rec.Pos, EndPos: s.rec.Pos, End: s.rec.Time}}
+	st.lives = append(st.lives, l)
+	return l
+}
+
+// identify settles the component of a run. An earlier run of that component is then over, and others are not.
+func (st *stream) identify(l *life, c Component) {
+	if c == "" || l.run.Component == c {
+		return
+	}
+	st.retire(func(_ int, other *life) bool { return other.run.Component == c })
+	l.run.Component = c
+	for _, other := range st.lives {
+		other.shadowed = other.shadowed && other.run.Component == ""
+	}
+	st.mixed, st.sole = st.mixed || st.sole != "" && st.sole != c, c
+}
+
+func (st *stream) retire(test func(int, *life) bool) {
+	var kept []*life
+	for i, l := range st.lives {
+		if test(i, l) {
+			st.ended = st.appendResult(st.ended, l)
+		} else {
+			kept = append(kept, l)
+		}
+	}
+	st.lives = kept
+}
+
+func (st *stream) appendResult(runs []Run, l *life) []Run {
+	hinted := *l
+	if hinted.hint == "" && !st.mixed {
+		hinted.hint = named(st.name)
+	}
+	if r, ok := hinted.result(); ok {
+		runs = append(runs, r)
+	}
+	return runs
+}
+
+// pass takes any record of the stream, and reports whether a run that is not ready may own it.
+func (st *stream) pass(rec *klog.Record) (booting bool) {
+	for _, l := range st.lives {
+		if !l.shadowed && l.owns(rec.PID) {
+			l.pass(rec)
+			booting = booting || l.estimate || !l.has(ready)
+		}
+	}
+	return booting
+}

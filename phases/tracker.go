@@ -1,0 +1,160 @@
+package phases
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/klogparse/klogparse/internal/feed"
+	"github.com/klogparse/klogparse/internal/lru"
+	"github.com/klogparse/klogparse/klog"
+)
+
+const maxStreams = 1024
+
+// A Tracker finds the runs in a sequence of records. The zero value is ready to use.
+//
+// Streams are tracked apart. Beyond 1024 of them, the runs of the one that has been quiet for longest are handed out.
+type Tracker struct {
+	streams lru.Map[string, *stream]
+	recent  *stream
+
+	// The process that logged the latest record, and when its present stretch of records began.
+	stream string
+	pid    int
+	since  time.Time
+
+	sighting sighting // kept here so that it is not allocated for each marker
+}
+
+// Add takes the next record and returns the runs that it completes, usually none. They share no memory with rec.
+//
+// A run is complete when the next one of its component starts, since even a fatal record need not be its last.
+// [Tracker.Current] shows it before that.
+func (t *Tracker) Add(rec klog.Record) []Run {
+	if rec.Severity == 0 {
+		return t.addForeign(&rec, rec.Text)
+	}
+	if rec.PID != t.pid || rec.Stream != t.stream || t.since.IsZero() {
+		t.stream, t.pid, t.since = strings.Clone(rec.Stream), rec.PID, rec.Time
+	}
+	var runs []Run
+	matched := false
+	if rec.Flags&klog.JSON != 0 || rec.Severity == klog.Fatal || mayMatch(rec.Text) {
+		s := &t.sighting
+		s.rec, s.message = rec, rec.Message()
+		if matched = s.match(); rec.Severity == klog.Fatal && (!matched || !s.has(fatal)) {
+			s.marker, s.component, matched = &fatalMarker, "", true
+		}
+		if matched {
+			runs = t.take(s)
+		}
+		t.sighting = sighting{}
+	}
+	if st := t.find(rec.Stream); st != nil && st.pass(&rec) {
+		runs = append(runs, t.addBooting(&rec, matched)...)
+	}
+	return runs
+}
+
+// addBooting looks for what matters only until a run is ready, and costs more to find.
+func (t *Tracker) addBooting(rec *klog.Record, matched bool) []Run {
+	if rec.Flags&klog.Collapsed != 0 {
+		if words := gluedDeath(rec); words != "" {
+			return t.addForeign(rec, words)
+		}
+	}
+	var m *marker
+	switch {
+	case matched:
+	case (strings.HasSuffix(rec.File, "healthz.go") || rec.File == "") && strings.Contains(rec.Text, probeFailed):
+		m = &probeMarker
+	case rec.Severity >= klog.Warning && strings.Contains(rec.Text, "etcdserver: "):
+		m = &etcdMarker
+	}
+	if m == nil {
+		return nil
+	}
+	return t.take(&sighting{rec: *rec, message: rec.Message(), marker: m, component: m.component})
+}
+
+// addForeign looks for the last words of a process in text, which is of rec.
+func (t *Tracker) addForeign(rec *klog.Record, text string) (runs []Run) {
+	locator, at := feed.Locate(rec), 0
+	for line := range strings.Lines(text) {
+		if m := foreignDeath(line); m != nil {
+			s := sighting{message: strings.TrimSpace(line), marker: m}
+			if s.rec = (klog.Record{Stream: rec.Stream, Pos: locator.At(at)}); rec.Severity == 0 {
+				s.rec.Time = rec.Time
+			}
+			runs = append(runs, t.take(&s)...)
+		}
+		at += len(line)
+	}
+	return runs
+}
+
+// take gives a marker to its stream, and returns the runs that this completes.
+func (t *Tracker) take(s *sighting) (runs []Run) {
+	st := t.find(s.rec.Stream)
+	if st == nil {
+		if s.has(follows) {
+			return nil
+		}
+		if t.streams.Len() >= maxStreams {
+			runs = t.evict(runs)
+		}
+		st = &stream{name: strings.Clone(s.rec.Stream)}
+		t.streams.Put(st.name, st)
+		t.recent = st
+	}
+	if s.has(fatal) {
+		const startUp = 30 * time.Second
+		st.fail(s, s.rec.Severity == 0 || s.rec.Time.Sub(t.since) < startUp)
+	} else {
+		st.add(s)
+	}
+	runs, st.ended = append(runs, st.ended...), nil
+	return runs
+}
+
+func (t *Tracker) find(name string) *stream {
+	if t.recent == nil || t.recent.name != name {
+		t.recent, _ = t.streams.Get(name)
+	}
+	return t.recent
+}
+
+func (t *Tracker) evict(runs []Run) []Run {
+	name, st := t.streams.Oldest()
+	t.streams.Delete(name)
+	for _, l := range st.lives {
+		runs = st.appendResult(runs, l)
+	}
+	return runs
+}
+
+// Current returns the runs in progress as they stand, in input order. It is for input that is still being written.
+func (t *Tracker) Current() []Run {
+	var runs []Run
+	for st := range t.streams.Values() {
+		for _, l := range st.lives {
+			runs = st.appendResult(runs, l)
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b Run) int { return cmp.Compare(a.Pos.Offset, b.Pos.Offset) })
+	return runs
+}
+
+// Flush returns the runs in progress and forgets them. The Tracker stays usable.
+func (t *Tracker) Flush() []Run {
+	runs := t.Current()
+	*t = Tracker{}
+	return runs
+}
+
+// ReadAll returns the runs of a log, in input order. If reading fails, it returns what came before the fault too.
+func ReadAll(r *klog.Reader) ([]Run, error) {
+	return feed.All(r, new(Tracker), func(r *Run) klog.Position { return r.Pos })
+}
