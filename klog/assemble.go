@@ -51,9 +51,12 @@ func (p *Parser) addText(s *stream, ln *line) {
 		if s.open == nil && ln.depth == 0 {
 			s = p.previous // editors and Markdown drop the indent of an empty line
 		}
-		if s.open != nil {
-			s.open.classify()
-			s.open.extend(ln.text, p.maxRecord)
+		if sl := s.open; sl != nil {
+			text := ln.text
+			if sl.classify(); sl.form == inBlock {
+				text, _ = blockLine(text)
+			}
+			sl.extend(text, p.maxRecord)
 		}
 		return
 	}

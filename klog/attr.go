@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/klogparse/klogparse/internal/ascii"
 	"github.com/klogparse/klogparse/internal/quote"
 )
 
@@ -85,7 +86,7 @@ func decodeValue(raw string, flags Flags) string {
 // Duration returns the value as a duration, if it is one with a unit, such as "1.5s".
 func (a Attr) Duration() (time.Duration, bool) {
 	d, err := time.ParseDuration(a.Value)
-	return d, err == nil
+	return d, err == nil && !ascii.IsDigit(a.Value[len(a.Value)-1])
 }
 
 // Int returns the value as a decimal integer, if it is one, quoted or not.

@@ -34,11 +34,16 @@ func (p *Parser) looksCollapsed(ln *line) bool {
 		return false
 	}
 	i := ln.headerIndex()
-	if lead := ln.text[:i]; i > p.maxLine || lead != "" && (lead[0] == '{' || lead[0] == '\t' || strings.Contains(lead, ` msg="`)) {
-		return false // the header is inside a wrapper or a block
+	if i > p.maxLine || i > 0 && encloses(ln.text[:i]) {
+		return false
 	}
 	return p.mode == Always || ln.head.padding == squeezed ||
 		hasSibling(&ln.head, ln.text[i+ln.head.size:min(len(ln.text), p.maxLine+overlap)])
+}
+
+// encloses reports whether the text before a header puts it inside a wrapper or a block.
+func encloses(lead string) bool {
+	return lead[0] == '{' || lead[0] == '\t' || strings.HasSuffix(lead, `"`) || strings.Contains(lead, ` msg="`)
 }
 
 // hasSibling reports whether text holds an unquoted header of the same process as h, and of about the same time.
@@ -100,8 +105,10 @@ func (p *Parser) cut(text string, ends bool, flags Flags) (used int) {
 			return used
 		}
 		if c.state == betweenLines && i >= 0 && at > 0 && !c.learnPrefix(text[:at], text[:i]) {
-			ln.setText(strings.TrimRight(text[:at], " "))
-			p.addPiece(ln, coloured, Collapsed)
+			if strings.Trim(text[:at], decoration) != "" {
+				ln.setText(strings.TrimRight(text[:at], " "))
+				p.addPiece(ln, coloured, Collapsed)
+			}
 			used = at
 		}
 		c.state = cutting

@@ -21,9 +21,9 @@ type File struct {
 
 // Open opens the named log. Options may be nil.
 //
-// Unless [Options.Reference] is set, Open first searches the start of the file, up to 32 MiB of text, for a full date,
-// such as a trace states, and takes the year from that. If there is none it goes by the modification time, and marks
-// the records [YearGuessed]. It takes the zone from there too, where the log states one.
+// Open first searches the start of the file, up to 32 MiB of text, for a full date, such as a trace states, and takes
+// from it the year and zone that the options do not give. If there is none it goes by the modification time, and marks
+// the records [YearGuessed].
 // A pipe or device can be read only once, and is read as by [NewReader].
 func Open(name string, opts *Options) (*File, error) {
 	f, err := os.Open(name)
@@ -32,8 +32,10 @@ func Open(name string, opts *Options) (*File, error) {
 	}
 	r := NewReader(f, opts)
 	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
-		if cal := &r.parser.calendar; !cal.given {
-			cal.reference = info.ModTime()
+		if cal := &r.parser.calendar; !cal.given || cal.location == nil {
+			if !cal.given {
+				cal.reference = info.ModTime()
+			}
 			// ReadAt leaves the file's offset alone, which /dev/stdin may share with the caller.
 			scan := NewReader(io.NewSectionReader(f, 0, 1<<62), opts)
 			scan.parser.calendar = *cal

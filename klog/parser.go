@@ -124,6 +124,9 @@ func (p *Parser) addPiece(ln *line, coloured bool, flags Flags) {
 			ln.setText(text)
 		}
 	}
+	if ln.pos.Offset == 0 {
+		mendTornDocker(ln)
+	}
 	p.route(p.streams.root, ln)
 	p.release()
 }

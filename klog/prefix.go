@@ -8,9 +8,9 @@ import (
 	"github.com/klogparse/klogparse/internal/tracetext"
 )
 
-// The rule for plain prefixes: whatever stands before a header or a trace line is a prefix. Its stamps change from line
-// to line; the rest names a stream and is remembered, so that it also comes off lines with no header. A few prefixes
-// are plain to see without a header, which matters for a process that dies before it logs one.
+// The rule for plain prefixes: whatever stands before a header, a trace line or a JSON record is a prefix. Its stamps
+// change from line to line; the rest names a stream and is remembered, so that it also comes off lines with no header.
+// A few prefixes are plain to see without a header, which matters for a process that dies before it logs one.
 
 const (
 	maxPrefix    = 256
@@ -40,10 +40,7 @@ func (p *Parser) peel(s *stream, ln *line) (inner *stream, done bool) {
 		return p.previous, false
 	}
 
-	anchor := ln.headerIndex()
-	if i := tracetext.Index(ln.text[:min(len(ln.text), maxPrefix+32)]); i >= 0 && (anchor < 0 || i < anchor) {
-		anchor = i
-	}
+	anchor := anchorIndex(ln)
 	if anchor > 0 && (quote.Open(ln.text[:anchor]) || ln.text[anchor-1] == '\'' || s.quotes(ln, anchor)) {
 		anchor = -1
 	}
@@ -67,6 +64,22 @@ func (p *Parser) peel(s *stream, ln *line) (inner *stream, done bool) {
 	}
 	ln.skip(n)
 	return inner, false
+}
+
+// anchorIndex returns the index of the first header, trace line, JSON record or Docker wrapper in ln, or -1.
+func anchorIndex(ln *line) int {
+	anchor := ln.headerIndex()
+	lead := ln.text[:min(len(ln.text), maxPrefix+32)]
+	if anchor >= 0 {
+		lead = lead[:min(len(lead), anchor)]
+	}
+	if i := tracetext.Index(lead); i >= 0 {
+		anchor, lead = i, lead[:i]
+	}
+	if i := strings.IndexByte(lead, '{'); i >= 0 && (ascii.HasShape(lead[i:], `{"ts":0`) || strings.HasPrefix(lead[i:], dockerStart)) {
+		return i
+	}
+	return anchor
 }
 
 // noiseLen returns the length of a start that says nothing: a byte order mark, the hole that copytruncate leaves in a

@@ -67,10 +67,15 @@ func (q *queue) drain() []Record {
 }
 
 // crowded reports whether too much waits behind the first open record.
-func (q *queue) crowded() bool {
-	waiting := q.slots[q.ready+1:]
-	return len(waiting) > 0 && (len(waiting) > maxWaitingRecords ||
-		waiting[len(waiting)-1].rec.Pos.Offset-waiting[0].rec.Pos.Offset > maxWaitingBytes)
+func (p *Parser) crowded() bool {
+	waiting := p.queue.slots[p.queue.ready+1:]
+	if len(waiting) == 0 {
+		return false
+	}
+	// Many open records can grow side by side while none starts, so the input since then is bounded too.
+	since := waiting[0].rec.Pos.Offset
+	return len(waiting) > maxWaitingRecords || waiting[len(waiting)-1].rec.Pos.Offset-since > maxWaitingBytes ||
+		p.pos.Offset-since > maxWaitingBytes+int64(p.maxLine)
 }
 
 // release makes the finished records at the front of the queue available.
@@ -78,7 +83,7 @@ func (p *Parser) release() {
 	for q := &p.queue; q.ready < len(q.slots); {
 		if s := q.slots[q.ready]; s.stream == nil {
 			q.ready++
-		} else if q.crowded() {
+		} else if p.crowded() {
 			p.force(s)
 		} else {
 			return

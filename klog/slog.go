@@ -36,7 +36,7 @@ func (a Attr) slogValue() slog.Value {
 	if n, err := strconv.ParseUint(a.Raw, 10, 64); err == nil {
 		return slog.Uint64Value(n)
 	}
-	if f, err := strconv.ParseFloat(a.Raw, 64); err == nil && scalarLen(a.Raw) > 0 {
+	if f, err := strconv.ParseFloat(a.Raw, 64); err == nil && isNumber(a.Raw) {
 		return slog.Float64Value(f)
 	}
 	return slog.StringValue(a.Value)

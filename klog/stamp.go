@@ -100,8 +100,8 @@ func scanCounter(s string) (stamp, int) {
 	for n < min(len(s), 48) && strings.IndexByte("0123456789:.,-+/]>TZ", s[n]) >= 0 {
 		n++
 	}
-	// grep -n puts no space after its number, and T may start the text.
-	if i := strings.LastIndexAny(s[:n], ":-"); n < len(s) && !ascii.IsSpace(s[n]) {
+	// grep -n puts no space after its number, so one there belongs to the text. So may a T.
+	if i := strings.LastIndexAny(s[:n], ":-"); n < len(s) && (i == n-1 || !ascii.IsSpace(s[n])) {
 		n = i + 1
 	} else if n < len(s) {
 		n++

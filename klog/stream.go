@@ -112,9 +112,11 @@ func (t *streams) forgetOlderHalf() {
 	}
 }
 
+// decoration is what prefixes hold besides names and stamps.
+const decoration = " \t>*|:-,`•│"
+
 // streamLabel reduces a prefix to the name in it. The pid goes, so that a unit keeps its name when it restarts.
 func streamLabel(prefix string) string {
-	const decoration = " \t>*|:-,`•│"
 	s := strings.Trim(prefix, decoration)
 	if body, ok := strings.CutSuffix(s, "]"); ok {
 		if i := len(body) - ascii.TrailingDigits(body) - 1; i > 0 && i < len(body)-1 && body[i] == '[' && body[i-1] != ' ' {

@@ -161,12 +161,21 @@ func scanKey(s string, odd bool) (key string, n int) {
 // scalarLen returns the length of the number, boolean or null that s starts with, or 0.
 func scalarLen(s string) int {
 	word, _, _ := strings.Cut(s[:min(len(s), 32)], " ")
-	digits := strings.TrimPrefix(word, "-")
-	if word == "true" || word == "false" || word == "null" ||
-		digits != "" && ascii.IsDigit(digits[0]) && strings.Trim(digits, "0123456789.e+-") == "" {
+	if word == "true" || word == "false" || word == "null" || isNumber(word) {
 		return len(word)
 	}
 	return 0
+}
+
+// isNumber reports whether s is a number as fmt and encoding/json print one.
+func isNumber(s string) bool {
+	s = strings.TrimPrefix(s, "-")
+	n := ascii.Digits(s)
+	if n == 0 {
+		return false
+	}
+	s = strings.TrimLeft(s[n:], ".0123456789")
+	return s == "" || (ascii.HasShape(s, "e+0") || ascii.HasShape(s, "e-0")) && ascii.Digits(s[2:]) == len(s)-2
 }
 
 // blockLen returns the length of a key=< block, up to the closing mark or the end.

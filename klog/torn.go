@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/klogparse/klogparse/internal/ascii"
+	"github.com/klogparse/klogparse/internal/quote"
 )
 
 // An opening is the first line of the input. Rotation and tail -c can tear the front off its prefix.
@@ -50,15 +51,14 @@ func sameShape(a, b string) bool {
 	return a == b
 }
 
-// mendTornDocker restores the start of a line of a Docker json-file log, and reports whether it did.
-func mendTornDocker(ln *line) bool {
+// mendTornDocker restores the start of the first line of a Docker json-file log.
+func mendTornDocker(ln *line) {
 	i := ln.headerIndex()
-	if i < 0 || ln.pos.Offset != 0 || ln.depth != 0 || !strings.HasSuffix(`{"log":"`, ln.text[:i]) || i == 0 {
-		return false
+	if i < 0 || !strings.HasSuffix(dockerStart, ln.text[:i]) {
+		return
 	}
-	if !strings.Contains(ln.text[i:], `","stream":"std`) {
-		return false
+	text := ln.text[i:]
+	if end := quote.Index(text); end >= 0 && strings.HasPrefix(text[end:], `","stream":"std`) {
+		ln.setText(dockerStart + text)
 	}
-	ln.setText(`{"log":"` + ln.text[i:])
-	return true
 }

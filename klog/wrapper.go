@@ -10,7 +10,7 @@ import (
 // unwrap deals with a line whose payload is escaped, or is a JSON record, and reports whether ln was one.
 func (p *Parser) unwrap(s *stream, ln *line) bool {
 	switch {
-	case strings.HasPrefix(ln.text, "{"), mendTornDocker(ln):
+	case strings.HasPrefix(ln.text, "{"):
 		return p.unwrapJSON(s, ln)
 	case strings.HasPrefix(ln.text, "time="), strings.HasPrefix(ln.text, "level="):
 		return p.unwrapLogrus(s, ln)
@@ -103,6 +103,8 @@ func (p *Parser) completeFragment(s *stream, flags Flags) {
 	p.addPayload(s, &f.first, string(f.text))
 	p.queue.reserved = outer
 }
+
+const dockerStart = `{"log":"`
 
 // unwrapDocker reads {"log":"text\n","stream":"stderr","time":"..."}.
 func (p *Parser) unwrapDocker(s *stream, ln *line, m *members) {

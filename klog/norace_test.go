@@ -1,0 +1,5 @@
+//go:build !race
+
+package klog_test
+
+const race = false
