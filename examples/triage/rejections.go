@@ -1,0 +1,172 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/klogparse/klogparse/admission"
+	"github.com/klogparse/klogparse/klog"
+	"github.com/klogparse/klogparse/phases"
+)
+
+// A rejection is the requests that one webhook or plugin refused: by failing closed, or else by denying them.
+type rejection struct {
+	by      string
+	count   int
+	outage  *admission.Outage
+	denials []*admission.Event
+}
+
+func (w *writer) rejections() *section {
+	var all []rejection
+	for i := range w.outages {
+		if o := &w.outages[i]; o.Rejected > 0 {
+			all = append(all, rejection{by: o.Webhook, count: o.Rejected, outage: o})
+		}
+	}
+	for _, denials := range w.eventGroups(admission.Denied, admission.DryRunRefused) {
+		all = append(all, rejection{by: cmp.Or(denials[0].Webhook, denials[0].Plugin, "a plugin"), count: len(denials), denials: denials})
+	}
+	slices.SortStableFunc(all, func(a, b rejection) int { return cmp.Compare(b.count, a.count) })
+	w.concludeRejections(all)
+
+	s := fill(&section{Title: "Rejected requests"}, w.top, all, func(r rejection) *finding {
+		if r.outage != nil {
+			return w.describeOutage(*r.outage)
+		}
+		return w.describeObjections(bad, "denied", r.denials)
+	})
+	if slices.ContainsFunc(w.runs, func(r phases.Run) bool { return r.Component == phases.APIServer && r.Outcome != phases.Failed }) ||
+		slices.ContainsFunc(w.events, func(e admission.Event) bool { return e.Source == admission.Dispatcher }) {
+		if s.Note = "Denials by mutating webhooks, policies and built-in plugins leave no line in a server's log."; len(all) == 0 {
+			s.Note = "None logged. " + s.Note
+		}
+	}
+	return s
+}
+
+func (w *writer) concludeRejections(all []rejection) {
+	var failing, denying []string
+	total := 0
+	for _, r := range all {
+		if total += r.count; r.outage != nil {
+			failing = append(failing, r.by)
+		} else {
+			denying = append(denying, r.by)
+		}
+	}
+	var parts []string
+	if len(failing) > 0 {
+		parts = append(parts, w.names(failing, "webhook")+" failed closed")
+	}
+	if len(denying) > 0 {
+		parts = append(parts, w.names(denying, "admission check")+" said no")
+	}
+	if total > 0 {
+		w.conclude(bad, "%s rejected: %s", count(total, "request"), strings.Join(parts, "; "))
+	}
+}
+
+// names lists one or two names, and counts more.
+func (w *writer) names(names []string, noun string) string {
+	if names = slices.Compact(slices.Sorted(slices.Values(names))); len(names) > 2 {
+		return count(len(names), noun)
+	}
+	return w.clip(some(names, 2))
+}
+
+// eventGroups returns the events of some kinds by who caused them. So that a request counts once,
+// a group has only the source that reports most, and the dispatcher if it reports any.
+func (w *writer) eventGroups(kinds ...admission.Kind) [][]*admission.Event {
+	var events []*admission.Event
+	for i := range w.events {
+		if slices.Contains(kinds, w.events[i].Kind) {
+			events = append(events, &w.events[i])
+		}
+	}
+	groups := groupBy(events, func(e *admission.Event) string {
+		if e.Kind == admission.ConversionFailed {
+			group, _, _ := strings.Cut(e.Object.APIVersion, "/")
+			return group + e.Object.Kind + e.Object.Resource
+		}
+		return e.Webhook + " " + e.Plugin
+	})
+	for i, group := range groups {
+		sources := largestFirst(groupBy(group, func(e *admission.Event) admission.Source { return e.Source }))
+		groups[i] = sources[max(0, slices.IndexFunc(sources, func(es []*admission.Event) bool { return es[0].Source == admission.Dispatcher }))]
+	}
+	return largestFirst(groups)
+}
+
+// describeObjections describes the denials or warnings of one webhook or plugin.
+func (w *writer) describeObjections(l level, verb string, events []*admission.Event) *finding {
+	first, last := events[0], events[len(events)-1]
+	messages := largestFirst(groupBy(events, func(e *admission.Event) string { return e.Message }))
+	var (
+		at      []klog.Position
+		details []string
+	)
+	shown := min(len(messages), max(1, w.top-1), 20)
+	for _, same := range messages[:shown] {
+		at, details = append(at, same[0].Pos), append(details, w.objection(same)...)
+	}
+	if len(messages) > shown {
+		details = append(details, "and "+count(len(messages)-shown, "other message"))
+	}
+	what := verb + " " + count(len(events), "request")
+	f := w.finding(l, w.subject(first)+" "+what+w.period(first.Time, last.Time), at...)
+	f.Details = details
+	for _, e := range events[:min(len(events), 200)] {
+		f.Marks = append(f.Marks, mark{"denials and warnings", l.String(), w.subject(e), e.Time, e.Time})
+	}
+	return f
+}
+
+// objection returns the lines for events with the same message.
+func (w *writer) objection(same []*admission.Event) []string {
+	e, lead := same[0], ""
+	if len(same) > 1 {
+		lead = fmt.Sprintf("%d× ", len(same))
+	} else if object := strings.TrimSpace(cmp.Or(e.Object.Resource, e.Object.Kind) + " " + e.Object.Name); object != "" {
+		lead = w.clip(object) + ": "
+	}
+	switch {
+	case e.Kind == admission.DryRunRefused:
+		return []string{lead + "it does not support dry runs"}
+	case len(e.Violations) == 0:
+		return []string{lead + cmp.Or(w.clip(e.Message), "no explanation given")}
+	}
+	var lines []string
+	for _, v := range e.Violations[:min(len(e.Violations), w.top)] {
+		lines = append(lines, lead+w.clip(strings.TrimSpace(v.Policy+" "+v.Rule)+": "+cmp.Or(v.Message, e.Message)))
+	}
+	if more := len(e.Violations) - len(lines); more > 0 {
+		lines = append(lines, "and "+count(more, "more violation"))
+	}
+	return lines
+}
+
+func (w *writer) otherAdmission() *section {
+	conversions, warnings := w.eventGroups(admission.ConversionFailed), w.eventGroups(admission.Warned)
+	if len(conversions) > 0 {
+		w.conclude(warn, "Conversion failed for %s", count(len(conversions), "custom resource"))
+	}
+	if len(warnings) > 0 {
+		w.conclude(warn, "%s warned, without rejecting anything", count(len(warnings), "admission plugin"))
+	}
+	s := fill(&section{Title: "Conversion failures and policy warnings"}, w.top, conversions, w.describeConversion)
+	return fill(s, w.top, warnings, func(events []*admission.Event) *finding { return w.describeObjections(warn, "warned about", events) })
+}
+
+func (w *writer) describeConversion(events []*admission.Event) *finding {
+	first, last := events[0], events[len(events)-1]
+	kind := w.clip(strings.TrimSpace(first.Object.APIVersion + " " + cmp.Or(first.Object.Kind, first.Object.Resource)))
+	f := w.finding(warn, fmt.Sprintf("The conversion webhook of %s failed, logged %s%s", kind, count(len(events), "time"), w.period(first.Time, last.Time)), first.Pos, last.Pos)
+	if f.Details = []string{w.clip(last.Message)}; causeWords[last.Cause].hint != "" {
+		f.Details = append(f.Details, "hint: "+causeWords[last.Cause].hint)
+	}
+	f.Marks = []mark{{"conversion", "warn", kind, first.Time, last.Time}}
+	return f
+}

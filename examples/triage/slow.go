@@ -1,0 +1,143 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/exp/stats"
+
+	"github.com/klogparse/klogparse/phases"
+	"github.com/klogparse/klogparse/trace"
+)
+
+// slowest returns the traces that pass the test, the longest first.
+func (w *writer) slowest(test func(r trace.Request, isRequest bool) bool) []*trace.Trace {
+	var traces []*trace.Trace
+	for i := range w.traces {
+		if test(w.traces[i].Request()) {
+			traces = append(traces, &w.traces[i])
+		}
+	}
+	slices.SortStableFunc(traces, func(a, b *trace.Trace) int { return cmp.Compare(b.Total, a.Total) })
+	return traces
+}
+
+func (w *writer) slowRequests() *section {
+	requests := w.slowest(func(r trace.Request, ok bool) bool { return ok && !r.LongRunning() })
+	s := fill(&section{Title: "Slowest requests", Folded: true}, w.top, requests, w.describeTrace)
+	if len(requests) == 0 {
+		s.Note = w.whyNoTraces()
+		return s
+	}
+	s.Note = "Traces are a sample of slow calls only (500 ms or more), so these figures say nothing of the rest."
+	if len(w.stalls) == 0 {
+		w.conclude(warn, "%s; the slowest took %s", count(len(requests), "slow request"), duration(requests[0].Total))
+	}
+	if len(requests) > 1 {
+		s.Table = &table{Head: []string{"", "count", "median", "p99"}}
+		w.addRows(s.Table, requests, func(r trace.Request) string { return r.Verb + " " + resource(r) })
+		w.addRows(s.Table, requests, func(r trace.Request) string { return "from " + client(r) })
+	}
+	return s
+}
+
+// whyNoTraces keeps a log with no traces from passing for one in which nothing was slow.
+func (w *writer) whyNoTraces() string {
+	note := ""
+	for _, r := range w.runs {
+		var minor int
+		_, err := fmt.Sscanf(r.Version, "v1.%d", &minor)
+		switch {
+		case r.Component != phases.APIServer || r.Outcome == phases.Failed:
+		case err == nil && minor >= 31 && !w.verbose:
+			return "Unknown: from Kubernetes 1.31 the API server logs traces of slow requests only at -v=2 or higher."
+		case err != nil && !w.verbose:
+			note = "No traces of any. From Kubernetes 1.31 they need -v=2, and the log does not state its version."
+		case note == "":
+			note = "None logged. Only calls of 500 ms or more leave a trace."
+		}
+	}
+	return note
+}
+
+// slowOperations lists the traces that are no requests. The text shows them only if there is no request to show.
+func (w *writer) slowOperations() *section {
+	s := &section{Title: "Other slow operations", Folded: true}
+	others := w.slowest(func(r trace.Request, ok bool) bool { return !ok || r.LongRunning() })
+	if len(others) == len(w.traces) && len(others) > 0 {
+		w.conclude(neutral, "%s; the longest took %s", count(len(others), "traced operation"), duration(others[0].Total))
+	} else if !w.forPage && len(others) > 0 && w.top < len(w.traces) {
+		return s
+	}
+	return fill(s, w.top, others, w.describeTrace)
+}
+
+func (w *writer) addRows(t *table, requests []*trace.Trace, key func(trace.Request) string) {
+	name := func(t *trace.Trace) string { r, _ := t.Request(); return key(r) }
+	groups := largestFirst(groupBy(requests, name))
+	for _, group := range groups[:min(len(groups), w.top, max(15, w.width/10))] {
+		totals := make([]float64, len(group))
+		for i, t := range group {
+			totals[i] = float64(t.Total)
+		}
+		q := stats.Quantiles(totals, 0.5, 0.99)
+		t.Rows = append(t.Rows, []string{w.clip(name(group[0])), strconv.Itoa(len(group)), duration(time.Duration(q[0])), duration(time.Duration(q[1]))})
+	}
+}
+
+func resource(r trace.Request) string {
+	return strings.TrimSuffix(cmp.Or(r.Resource, r.URL)+"/"+r.Subresource, "/")
+}
+
+// client returns the program in a user agent, or else the address.
+func client(r trace.Request) string {
+	program, _, _ := strings.Cut(r.UserAgent, "/")
+	return cmp.Or(program, r.Client, "an unknown client")
+}
+
+func (w *writer) traceName(t *trace.Trace) string {
+	if r, ok := t.Request(); ok {
+		return w.clip(r.Verb + " " + resource(r) + " " + strings.Trim(r.Namespace+"/"+r.Name, "/"))
+	}
+	subject := cmp.Or(t.Fields.Get("webhook"), t.Fields.Get("key"), t.Fields.Get("name"), t.Fields.Get("type"))
+	return w.clip(cmp.Or(t.Name, "a trace with no first line") + " " + subject)
+}
+
+// shares returns the parts of a breakdown that have any time, in the order in which a request passes them.
+func shares(b trace.Breakdown) []bar {
+	return slices.DeleteFunc([]bar{
+		{Class: "webhook", Length: b.Webhook}, {Class: "storage", Length: b.Storage}, {Class: "response", Length: b.Response},
+		{Class: "other", Length: b.Other}, {Class: "unaccounted", Length: b.Unaccounted},
+	}, func(part bar) bool { return part.Length == 0 })
+}
+
+func (w *writer) describeTrace(t *trace.Trace) *finding {
+	text, b := duration(t.Total)+"  "+w.traceName(t), t.Breakdown()
+	var parts []string
+	for _, part := range shares(b) {
+		if percent := 100 * part.Length.Seconds() / t.Total.Seconds(); percent >= 10 {
+			parts = append(parts, fmt.Sprintf("%.0f%% %s", percent, part.Class))
+		}
+	}
+	if len(parts) > 0 {
+		text += ": " + strings.Join(parts, ", ")
+	}
+	if b.Inferred {
+		text += " (inferred)"
+	}
+	if t.Truncated {
+		text += " (trace cut short)"
+	}
+	f := w.finding(neutral, text, t.Pos)
+	if w.forPage {
+		f.Chart, f.Details = w.waterfall(t), w.traceDetails(t)
+		if r, ok := t.Request(); ok && !r.LongRunning() {
+			f.Marks = []mark{{"slow requests", cmp.Or(string(b.Dominant()), "unaccounted"), text, t.Start, t.End()}}
+		}
+	}
+	return f
+}

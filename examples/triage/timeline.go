@@ -1,0 +1,130 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A timeline is the marks of one log's findings on a shared axis.
+type timeline struct {
+	Lanes []lane
+	Ticks []tick
+}
+
+type lane struct {
+	Name  string
+	Boxes []box
+}
+
+// A box is a bar's place in its row, in percent.
+type box struct {
+	X, Width     string
+	Class, Title string
+	Target       string // the id of its finding
+}
+
+type tick struct{ X, Label string }
+
+const (
+	maxLanes = 14
+	// minWidth keeps an instant visible, as a share of the axis.
+	minWidth = 0.003
+)
+
+func percent(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
+
+func place(from, length, total time.Duration) (x, width string) {
+	start := min(fraction(from, total), 1-minWidth)
+	return percent(start), percent(max(fraction(from+length, total)-start, minWidth))
+}
+
+// A linkedMark is a mark and the id of its finding.
+type linkedMark struct {
+	mark
+	target string
+}
+
+// newTimeline returns nil if there is nothing to place.
+func newTimeline(a *analysis, marks []linkedMark) *timeline {
+	marks = slices.DeleteFunc(marks, func(m linkedMark) bool { return m.Start.IsZero() })
+	if len(marks) == 0 {
+		return nil
+	}
+	start, end := a.first, a.last
+	for _, m := range marks {
+		if start.IsZero() || m.Start.Before(start) {
+			start = m.Start
+		}
+		if m.End.After(end) {
+			end = m.End
+		}
+	}
+	total := end.Sub(start)
+	if total <= 0 {
+		return nil
+	}
+	t := &timeline{Ticks: ticks(start, total)}
+	for _, group := range foldLanes(groupBy(marks, func(m linkedMark) string { return m.Lane })) {
+		l := lane{Name: group[0].Lane}
+		for _, m := range group {
+			b := box{Class: m.Class, Title: a.clock(m.Start) + " " + m.Label, Target: m.target}
+			b.X, b.Width = place(m.Start.Sub(start), m.End.Sub(m.Start), total)
+			l.Boxes = append(l.Boxes, b)
+		}
+		t.Lanes = append(t.Lanes, l)
+	}
+	return t
+}
+
+// foldLanes joins the lanes of webhooks, the only ones that can be many, until the timeline fits a screen.
+// A webhook's name always has dots.
+func foldLanes(lanes [][]linkedMark) [][]linkedMark {
+	var kept [][]linkedMark
+	excess, folded := len(lanes)-maxLanes+1, -1
+	for _, l := range slices.Backward(lanes) {
+		if len(lanes) <= maxLanes || excess == 0 || !strings.Contains(l[0].Lane, ".") {
+			kept = append(kept, l)
+			continue
+		}
+		if excess--; folded < 0 {
+			folded, kept = len(kept), append(kept, nil)
+		}
+		for _, m := range l {
+			m.Lane, m.Label = "other webhooks", m.Lane+" "+m.Label
+			kept[folded] = append(kept[folded], m)
+		}
+	}
+	slices.Reverse(kept)
+	return kept
+}
+
+// ticks returns up to seven round times of the axis.
+func ticks(start time.Time, total time.Duration) []tick {
+	const s, m, h = time.Second, time.Minute, time.Hour
+	step, layout := (total/6).Truncate(24*h)+24*h, "Jan 2"
+	for _, round := range []time.Duration{s / 100, s / 10, s / 2, s, 2 * s, 5 * s, 10 * s, 30 * s, m, 2 * m, 5 * m, 10 * m, 30 * m, h, 3 * h, 12 * h} {
+		if total/round < 7 {
+			step = round
+			break
+		}
+	}
+	switch {
+	case step < s:
+		layout = "15:04:05.00"
+	case step < m:
+		layout = time.TimeOnly
+	case step < 3*h:
+		layout = "15:04"
+	case step < 24*h:
+		layout = "Jan 2 15:04"
+	}
+	var ticks []tick
+	for at := start.Truncate(step).Add(step); len(ticks) < 7 && fraction(at.Sub(start), total) < 0.96; at = at.Add(step) {
+		if share := fraction(at.Sub(start), total); share > 0.03 {
+			ticks = append(ticks, tick{percent(share), at.Format(layout)})
+		}
+	}
+	return ticks
+}
