@@ -62,16 +62,23 @@ func noteCacheWait(l *life, s *sighting) {
 }
 
 func noteCacheSynced(l *life, s *sighting) {
-	if l.has(ready) {
+	if l.has(ready) && !l.estimate {
 		return
 	}
 	name, w := cacheName(s), &l.run.Waiting
-	if i := slices.Index(w.Caches, name); i >= 0 {
+	i := slices.Index(w.Caches, name)
+	if i >= 0 {
 		w.Caches = slices.Delete(w.Caches, i, i+1)
 	}
-	if l.run.Component == Proxy && name == "service config" {
+	switch {
+	case l.run.Component == Proxy && name == "service config":
 		noteReady(l, s)
-	} else if l.has(serving) && !s.rec.Time.Before(l.reached[synced].Time) {
+	case l.has(ready):
+		// /readyz waits for the informers too, which in a large cluster outlast the hooks.
+		if i >= 0 && s.rec.Time.After(l.reached[ready].Time) {
+			l.reached[synced], l.reached[ready], l.run.Installs = s.evidence(), s.evidence(), nil
+		}
+	case l.has(serving) && !s.rec.Time.Before(l.reached[synced].Time):
 		l.reached[synced] = s.evidence()
 	}
 }
@@ -85,9 +92,16 @@ func noteReady(l *life, s *sighting) {
 
 func noteShutdown(l *life, _ *sighting) { l.run.Ending = Shutdown }
 
-// noteDial takes a failed attempt to reach etcd. A healthy 1.34 boot cancels dozens of its own.
+var (
+	// cancellations are errors that a process causes itself. A healthy 1.34 boot cancels dozens of dials.
+	cancellations = []string{"operation was canceled", "context canceled"}
+	// notEtcd are in the usual addresses of an API server's other gRPC peers.
+	notEtcd = []string{"kms", "konnectivity", ":4317"}
+)
+
+// noteDial takes a failed attempt to reach etcd.
 func noteDial(l *life, s *sighting) {
-	if strings.Contains(s.message, "operation was canceled") || strings.Contains(s.message, "context canceled") {
+	if containsAny(s.message, cancellations) || containsAny(s.message, notEtcd) {
 		return
 	}
 	if l.trouble = s.evidence(); !l.has(installing) && !l.has(serving) && l.bootShown() {
@@ -143,20 +157,5 @@ func noteProbe(l *life, s *sighting) {
 	}
 	if !l.has(ready) {
 		l.run.Waiting.Checks = strings.SplitN(keep(checks), ",", maxWaiting)
-	}
-}
-
-func noteCampaign(l *life, s *sighting) { l.booted, l.run.Waiting.Lease = true, keep(lease(s)) }
-
-func noteLeaseError(l *life, s *sighting) {
-	// The last attempt is usually cut short by the deadline, and says less than those before it.
-	if l.trouble.Text == "" || !strings.Contains(s.rec.Text, "rate limiter") {
-		l.trouble = s.evidence()
-	}
-}
-
-func noteLeaseLost(l *life, s *sighting) {
-	if l.trouble.Text == "" {
-		l.trouble = s.evidence()
 	}
 }

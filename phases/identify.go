@@ -44,6 +44,29 @@ func byVersionAttr(s *sighting) (Component, bool) {
 	return "", s.message == "Starting" && path.Base(s.rec.File) == "controllermanager.go"
 }
 
+// errorOwners are the starts of errors that only one component returns.
+var errorOwners = []struct {
+	prefix    string
+	component Component
+}{
+	{"failed to run Kubelet", Kubelet},
+	{"failed to load kubelet config file", Kubelet},
+	{"failed to parse kubelet flag", Kubelet},
+	{"failed complete: ", Proxy},
+}
+
+// byError takes only the record with which main ends, and not other messages that start the same.
+func byError(s *sighting) (Component, bool) {
+	err, ok := s.rec.Attr("err")
+	ok = ok && s.message == s.marker.prefix
+	for _, row := range errorOwners {
+		if strings.HasPrefix(err.Value, row.prefix) {
+			return row.component, ok
+		}
+	}
+	return "", ok
+}
+
 func byProxyVersion(s *sighting) (Component, bool) {
 	return Proxy, s.message == "Version info" && path.Base(s.rec.File) == "server.go"
 }

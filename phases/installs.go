@@ -2,10 +2,17 @@ package phases
 
 import (
 	"net/netip"
+	"slices"
 	"strings"
 )
 
-const maxInstalls = 4096
+const (
+	maxInstalls = 4096
+	maxName     = 512 // more than any valid name
+)
+
+// ownResources are written by the API server itself as it becomes ready.
+var ownResources = []string{"endpoints", "endpointslices.discovery.k8s.io"}
 
 type installKey struct {
 	kind        InstallKind
@@ -16,7 +23,7 @@ type installKey struct {
 // A Service that is made anew is told from the old one by its IPs.
 func (l *life) install(s *sighting, kind InstallKind, name, ips string) {
 	key := installKey{kind, name, ips}
-	if _, known := l.installed[key]; known || name == "" || len(name)+len(ips) > maxText {
+	if _, known := l.installed[key]; known || name == "" || len(name)+len(ips) > maxName {
 		return
 	}
 	afterBoot := l.booted || !l.bootShown()
@@ -44,7 +51,9 @@ func noteGroup(l *life, s *sighting) {
 }
 
 func noteResource(l *life, s *sighting) {
-	l.install(s, Resource, firstWord(s.message[len(s.marker.prefix):]), "")
+	if name := firstWord(s.message[len(s.marker.prefix):]); !slices.Contains(ownResources, name) {
+		l.install(s, Resource, name, "")
+	}
 }
 
 func noteService(l *life, s *sighting) {

@@ -1,7 +1,5 @@
 package phases
 
-import "strings"
-
 // A marker is a message that says something about a run. It is matched by text, as files, lines and severities move.
 type marker struct {
 	prefix   string // of the decoded message
@@ -28,6 +26,7 @@ const (
 	lifelong                  // it recurs, and says nothing of a boot
 	fatal                     // the process ends
 	exits                     // a fatal one that main prints: the error that the command returned
+	hearsay                   // a fatal one of foreign text, which may have been a line of some record's message
 )
 
 // A milestone is a point of a boot that ends a phase.
@@ -73,11 +72,11 @@ var markers = []marker{
 	{prefix: "Version: v", role: opens | once, reaches: versioned, effect: noteVersion},
 	{prefix: "Serving securely on ", identify: byPort, role: once, reaches: serving, effect: notePort},
 	{prefix: "Caches are synced for service config", component: Proxy, role: follows, effect: noteReady}, // to 1.32
-	{prefix: "Waiting for caches to sync", role: follows, effect: noteCacheWait},
-	{prefix: "Caches are synced", role: follows, effect: noteCacheSynced},
+	{prefix: cacheWait, role: follows, effect: noteCacheWait},
+	{prefix: cacheSynced, role: follows, effect: noteCacheSynced},
 	{prefix: "Stopped listening on ", role: follows, effect: noteShutdown},
 	{prefix: "[graceful-termination] shutdown event", role: follows, effect: noteShutdown}, // from 1.22, at -v=1
-	{prefix: "command failed", role: fatal | exits},                                        // from 1.23
+	{prefix: "command failed", identify: byError, role: fatal | exits},                     // from 1.23
 
 	// kube-apiserver.
 	{prefix: "Starting API Server", component: APIServer, role: opens | once}, // microk8s
@@ -105,8 +104,8 @@ var markers = []marker{
 	// Leader election; capitalised and structured from 1.35.
 	{prefix: "attempting to acquire leader lease", identify: byLease, role: once, reaches: campaigning, effect: noteCampaign},
 	{prefix: "Attempting to acquire leader lease", identify: byLease, role: once, reaches: campaigning, effect: noteCampaign},
-	{prefix: "successfully acquired lease", identify: byLease, effect: noteReady},
-	{prefix: "Successfully acquired lease", identify: byLease, effect: noteReady},
+	{prefix: "successfully acquired lease", identify: byLease, effect: noteAcquired},
+	{prefix: "Successfully acquired lease", identify: byLease, effect: noteAcquired},
 	{prefix: "error retrieving resource lock", identify: byLease, role: lifelong, effect: noteLeaseError},
 	{prefix: "Error retrieving lease lock", identify: byLease, role: lifelong, effect: noteLeaseError},
 	{prefix: "failed to renew lease", identify: byLease, role: lifelong, effect: noteLeaseLost},
@@ -117,11 +116,12 @@ var markers = []marker{
 	// kube-controller-manager. The cloud controller manager logs the same, so only its port or lease tells them apart.
 	{prefix: "Starting", identify: byVersionAttr, role: opens | once, reaches: versioned, effect: noteVersion}, // from 1.27
 	{prefix: `Started "`, component: ControllerManager, role: follows, effect: noteReady},                      // to 1.26
-	{prefix: "Started controller", component: ControllerManager, role: follows, effect: noteReady},
+	{prefix: "Started controller", component: ControllerManager, role: follows, effect: noteReady},             // to 1.34
+	{prefix: "Controller starting...", component: ControllerManager, role: follows, effect: noteReady},         // in 1.36, at -v=1
 	{prefix: "error starting controllers", role: fatal},
 	{prefix: "Error starting controllers", role: fatal}, // from 1.27
 	{prefix: "error building controller context", role: fatal},
-	{prefix: "Error building controller context", role: fatal}, // from 1.27
+	{prefix: "Error building controller", role: fatal}, // from 1.27
 
 	// kube-scheduler.
 	{prefix: "Starting Kubernetes Scheduler", component: Scheduler, role: opens | once, reaches: versioned, effect: noteVersion},
@@ -141,6 +141,7 @@ var markers = []marker{
 	{prefix: "Failed to run kubelet", component: Kubelet, role: fatal | early},
 	{prefix: "failed to load Kubelet config file", component: Kubelet, role: fatal | early}, // to 1.20
 	{prefix: "Failed to load kubelet config file", component: Kubelet, role: fatal | early},
+	{prefix: "Failed to parse kubelet flag", component: Kubelet, role: fatal | early},
 	{prefix: "Failed to start ContainerManager", component: Kubelet, role: fatal},
 
 	// kube-proxy, whose version is not its first record.
@@ -149,6 +150,7 @@ var markers = []marker{
 	{prefix: "Using ", contains: " Proxier", component: Proxy, role: opens | once},
 	{prefix: "Version info", identify: byProxyVersion, role: opens | once, effect: noteVersion}, // from 1.23
 	{prefix: "Starting service config controller", component: Proxy, role: early | once, reaches: started},
+	{prefix: "failed complete: ", component: Proxy, role: fatal | early}, // to 1.22
 }
 
 // These are known by something other than the start of their message.
@@ -156,62 +158,10 @@ var (
 	probeMarker = marker{role: follows, effect: noteProbe}
 	etcdMarker  = marker{component: APIServer, role: follows, effect: func(l *life, s *sighting) { l.trouble = s.evidence() }}
 	fatalMarker = marker{role: fatal}
-	errorMarker = marker{prefix: "Error: ", role: fatal | exits} // foreign text, up to 1.22 and for a bad flag
-	panicMarker = marker{role: fatal}                            // foreign text
 )
 
-const probeFailed = " check failed: "
-
-// Most records match no marker, and their first bytes show it.
-const keyLen = 6
-
-var markerIndex [512][]*marker
-
-func init() {
-	bit := uint64(1)
-	for i := range markers {
-		m := &markers[i]
-		if m.role&once != 0 {
-			m.bit, bit = bit, bit<<1
-		}
-		markerIndex[bucket(m.prefix)] = append(markerIndex[bucket(m.prefix)], m)
-	}
-}
-
-func bucket(s string) int {
-	_ = s[keyLen-1]
-	return (int(s[0])*131 + int(s[1])*31 + int(s[3])*7 + int(s[5])) % len(markerIndex)
-}
-
-// mayMatch reports whether a marker starts as text does. Text may still have its opening quote.
-func mayMatch(text string) bool {
-	if text = strings.TrimPrefix(text, `"`); len(text) < keyLen {
-		return false
-	}
-	for _, m := range markerIndex[bucket(text)] {
-		if strings.HasPrefix(text, m.prefix) {
-			return true
-		}
-	}
-	return false
-}
-
-// match sets the marker of s, and the component that it proves.
-func (s *sighting) match() bool {
-	if len(s.message) < keyLen {
-		return false
-	}
-	for _, m := range markerIndex[bucket(s.message)] {
-		if !strings.HasPrefix(s.message, m.prefix) || !strings.Contains(s.message, m.contains) {
-			continue
-		}
-		ok := true
-		if s.marker, s.component = m, m.component; m.identify != nil {
-			s.component, ok = m.identify(s)
-		}
-		if ok {
-			return true
-		}
-	}
-	return false
-}
+const (
+	cacheWait   = "Waiting for caches to sync"
+	cacheSynced = "Caches are synced"
+	probeFailed = " check failed: "
+)

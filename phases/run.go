@@ -70,7 +70,7 @@ type Evidence struct {
 
 	// Time is the record's.
 	Time time.Time `json:"time,omitzero"`
-	// Text is the record's, up to 2 KiB; of a JSON record, the message.
+	// Text is the record's, up to 2 KiB; of a JSON record, the message and any err.
 	Text string `json:"text"`
 	// Pos is where the record starts.
 	Pos klog.Position `json:"pos,omitzero"`

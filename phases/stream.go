@@ -1,6 +1,7 @@
 package phases
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -94,7 +95,7 @@ func (st *stream) sharedOwner(s *sighting) *life {
 	switch {
 	case s.marker.reaches == serving:
 		waits := func(l *life) bool {
-			return !l.has(serving) && !l.over() && l.bootShown() && l.run.Component != Kubelet && l.run.Component != Proxy
+			return !l.has(serving) && (!l.over() || l.doubted()) && l.bootShown() && l.run.Component != Kubelet && l.run.Component != Proxy
 		}
 		if l = st.latest(s, func(l *life) bool { return waits(l) && l.has(installing) }); l == nil {
 			l = st.latest(s, waits)
@@ -103,7 +104,7 @@ func (st *stream) sharedOwner(s *sighting) *life {
 			l = st.begin(s)
 		}
 		return l
-	case s.marker.prefix == "Caches are synced":
+	case s.marker.prefix == cacheSynced:
 		name := cacheName(s)
 		l = st.latest(s, func(l *life) bool { return slices.Contains(l.run.Waiting.Caches, name) })
 	case s.marker == &probeMarker:
@@ -118,19 +119,22 @@ func (st *stream) sharedOwner(s *sighting) *life {
 // fail takes a fatal marker. fresh says that its process has only just begun to log.
 func (st *stream) fail(s *sighting, fresh bool) {
 	text := failureText(s)
-	l, class := st.victim(s, text), classOfText(text)
+	l := st.victim(s, text)
+	// Only a process that is starting fails like this.
+	class := classOfText(text, s.has(exits) && !s.has(hearsay) && l != nil && l.over())
+	atStart := class == Flags || class == Bind
 	switch {
-	case text == "finished without leader elect": // how a scheduler with no election takes a SIGTERM
+	case stopsInOrder(l, text):
 		if l != nil {
 			l.run.Ending = Shutdown
 		}
 		return
 	case l != nil && l.death != nil && l.death.restates(s, text):
-		l.death.doubtful = l.death.doubtful && s.rec.Severity == 0
+		l.death.confirm(s)
 		return
-	case s.marker == &errorMarker && class != Flags && class != Bind && (l == nil || l.booted || !l.bootShown()):
+	case s.has(hearsay) && s.has(exits) && !atStart && (l == nil || l.booted || !l.bootShown()):
 		return // kubectl and helm end the same way, and so do lines inside messages
-	case l == nil || l.death != nil || l.booted && s.has(exits) && (class == Flags || class == Bind):
+	case l == nil || l.death != nil || atStart && s.has(exits) && (l.booted || l.over() || !l.bootShown() && l.run.Pos != s.rec.Pos):
 		l, fresh = st.begin(s), fresh || l != nil
 	}
 	st.identify(l, s.component)
@@ -138,7 +142,19 @@ func (st *stream) fail(s *sighting, fresh bool) {
 		l.hint = st.sole // a crash loop
 	}
 	l.die(s, text)
-	l.death.atStart = fresh && s.has(exits)
+	l.death.atStart = fresh && l.run.Pos == s.rec.Pos && (s.has(exits) || s.has(early))
+}
+
+// stopsInOrder reports whether an error is only how a process takes its SIGTERM. The run may be nil.
+func stopsInOrder(l *life, text string) bool {
+	switch {
+	case text == "finished without leader elect":
+		return true
+	case l == nil || l.death != nil || classOfText(text, false) != LeaderElection:
+		return false
+	}
+	// A 1.34 scheduler stops listening in either case, and a 1.36 controller manager says "lost/stopped".
+	return !l.lapsed && (l.run.Ending == Shutdown || strings.HasSuffix(text, "/stopped"))
 }
 
 // victim returns the run that a fatal marker ends, or nil.
@@ -147,7 +163,7 @@ func (st *stream) victim(s *sighting, text string) *life {
 		return st.ownerOf(s)
 	}
 	var l *life
-	if classOfText(text) == LeaderElection {
+	if classOfText(text, false) == LeaderElection {
 		isManager := strings.HasSuffix(s.rec.File, "controllermanager.go")
 		l = st.latest(s, func(l *life) bool {
 			c := l.run.Component
@@ -185,7 +201,7 @@ func (st *stream) identify(l *life, c Component) {
 }
 
 func (st *stream) retire(test func(int, *life) bool) {
-	var kept []*life
+	kept := st.lives[:0]
 	for i, l := range st.lives {
 		if test(i, l) {
 			st.ended = st.appendResult(st.ended, l)
@@ -193,15 +209,16 @@ func (st *stream) retire(test func(int, *life) bool) {
 			kept = append(kept, l)
 		}
 	}
+	clear(st.lives[len(kept):])
 	st.lives = kept
 }
 
 func (st *stream) appendResult(runs []Run, l *life) []Run {
-	hinted := *l
-	if hinted.hint == "" && !st.mixed {
-		hinted.hint = named(st.name)
+	c := cmp.Or(l.run.Component, l.hint)
+	if c == "" && !st.mixed {
+		c = named(st.name)
 	}
-	if r, ok := hinted.result(); ok {
+	if r, ok := l.result(c); ok {
 		runs = append(runs, r)
 	}
 	return runs

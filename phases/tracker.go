@@ -21,7 +21,7 @@ type Tracker struct {
 	recent  *stream
 
 	// The process that logged the latest record, and when its present stretch of records began.
-	stream string
+	stream []byte // reused, since interleaved streams change it with every record
 	pid    int
 	since  time.Time
 
@@ -34,10 +34,10 @@ type Tracker struct {
 // [Tracker.Current] shows it before that.
 func (t *Tracker) Add(rec klog.Record) []Run {
 	if rec.Severity == 0 {
-		return t.addForeign(&rec, rec.Text)
+		return t.addLines(&rec, rec.Text)
 	}
-	if rec.PID != t.pid || rec.Stream != t.stream || t.since.IsZero() {
-		t.stream, t.pid, t.since = strings.Clone(rec.Stream), rec.PID, rec.Time
+	if rec.PID != t.pid || rec.Stream != string(t.stream) || t.since.IsZero() {
+		t.stream, t.pid, t.since = append(t.stream[:0], rec.Stream...), rec.PID, rec.Time
 	}
 	var runs []Run
 	matched := false
@@ -52,22 +52,21 @@ func (t *Tracker) Add(rec klog.Record) []Run {
 		}
 		t.sighting = sighting{}
 	}
-	if st := t.find(rec.Stream); st != nil && st.pass(&rec) {
-		runs = append(runs, t.addBooting(&rec, matched)...)
+	st := t.find(rec.Stream)
+	booting := st != nil && st.pass(&rec)
+	if booting && !matched {
+		runs = t.addBooting(&rec)
+	}
+	if words := lastWords(&rec, booting); words != "" {
+		runs = append(runs, t.addLines(&rec, words)...)
 	}
 	return runs
 }
 
 // addBooting looks for what matters only until a run is ready, and costs more to find.
-func (t *Tracker) addBooting(rec *klog.Record, matched bool) []Run {
-	if rec.Flags&klog.Collapsed != 0 {
-		if words := gluedDeath(rec); words != "" {
-			return t.addForeign(rec, words)
-		}
-	}
+func (t *Tracker) addBooting(rec *klog.Record) []Run {
 	var m *marker
 	switch {
-	case matched:
 	case (strings.HasSuffix(rec.File, "healthz.go") || rec.File == "") && strings.Contains(rec.Text, probeFailed):
 		m = &probeMarker
 	case rec.Severity >= klog.Warning && strings.Contains(rec.Text, "etcdserver: "):
@@ -79,8 +78,8 @@ func (t *Tracker) addBooting(rec *klog.Record, matched bool) []Run {
 	return t.take(&sighting{rec: *rec, message: rec.Message(), marker: m, component: m.component})
 }
 
-// addForeign looks for the last words of a process in text, which is of rec.
-func (t *Tracker) addForeign(rec *klog.Record, text string) (runs []Run) {
+// addLines looks for the last words of a process in text, which is of rec.
+func (t *Tracker) addLines(rec *klog.Record, text string) (runs []Run) {
 	locator, at := feed.Locate(rec), 0
 	for line := range strings.Lines(text) {
 		if m := foreignDeath(line); m != nil {
@@ -115,7 +114,12 @@ func (t *Tracker) take(s *sighting) (runs []Run) {
 	} else {
 		st.add(s)
 	}
-	runs, st.ended = append(runs, st.ended...), nil
+	if runs == nil {
+		runs = st.ended
+	} else {
+		runs = append(runs, st.ended...)
+	}
+	st.ended = nil
 	return runs
 }
 

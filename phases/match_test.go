@@ -1,0 +1,19 @@
+package phases
+
+import "testing"
+
+func TestMarkerTable(t *testing.T) {
+	for i := range markers {
+		m := &markers[i]
+		if m.role&once != 0 && m.bit == 0 {
+			t.Errorf("%q has no bit left in life.seen", m.prefix)
+		}
+		text := m.prefix + m.contains
+		if !mayMatch(text) || !mayMatch(`"`+text+`"`) {
+			t.Errorf("%q is not in the index", m.prefix)
+		}
+		if s := (sighting{message: text}); m.identify == nil && (!s.match() || s.marker != m) {
+			t.Errorf("%q is hidden by an earlier row", m.prefix)
+		}
+	}
+}
