@@ -41,6 +41,8 @@ func (a *Assembler) Add(rec klog.Record) []Trace {
 		if strings.Contains(rec.Text, `"Trace`) {
 			done = a.addText(&rec, rec.Message())
 		}
+	case strings.HasPrefix(rec.Text, `"Trace[`) && rec.Severity != 0: // klog routed through a structured logger
+		done = a.addText(&rec, rec.Message())
 	case rec.Severity == 0, strings.HasPrefix(rec.Text, "Trace"), rec.Flags&klog.Collapsed != 0 && a.pending.Len() > 0:
 		done = a.addText(&rec, rec.Text)
 	}
@@ -71,6 +73,10 @@ func (a *Assembler) addText(rec *klog.Record, text string) []Trace {
 		if item.ID != id {
 			done, id = a.park(done, &b, id), item.ID
 			if !a.resume(&b, traceKey{rec.Stream, id}) {
+				if !canBeItem(item.Text) {
+					id = ""
+					continue
+				}
 				b.start(rec, id, locator.At(item.Start))
 			}
 		}
@@ -78,7 +84,7 @@ func (a *Assembler) addText(rec *klog.Record, text string) []Trace {
 			done = append(done, b.finish())
 			b.start(rec, id, locator.At(item.Start))
 		}
-		if b.add(item.Text, rec); b.ended || b.bytes > maxBytes {
+		if b.add(item.Text, rec); b.ended || b.full() {
 			done, id = append(done, b.finish()), ""
 		}
 	}

@@ -3,6 +3,7 @@ package trace
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -22,8 +23,8 @@ type Breakdown struct {
 	// Unaccounted is the time that nothing printed covers. It is often the largest part: short steps are hidden, and a
 	// request that fails does not reach its next step.
 	Unaccounted time.Duration `json:"unaccounted_ns"`
-	// Inferred reports that some time is counted for a nested trace with no steps, whose end is not printed.
-	// It is taken to last until the next item of its level starts, or its parent ends.
+	// Inferred reports that some time is counted for a nested trace whose end is not printed: it has no steps, or its
+	// last one only announces the work. It is taken to last until the next item of its level, or its parent's end.
 	Inferred bool `json:"inferred,omitzero"`
 }
 
@@ -68,8 +69,9 @@ func (t Trace) Breakdown() Breakdown {
 		return b
 	}
 	c := collector{start: t.Start, total: b.Unaccounted, nesting: t.Fields.Get("verb") != ""}
-	if class, whole := spanClass(t.Name); whole {
-		c.add(interval{from: 0, to: c.total, class: class, rank: 1})
+	c.verbose = verbose(t.Steps, t.Nested, 1)
+	if kind := kindOf(t.Name); !kind.mixed {
+		c.add(interval{from: 0, to: c.total, class: kind.class, rank: 1})
 	}
 	c.collect(t.Name, t.Steps, t.Nested, 1, c.total)
 	c.paint(&b)
@@ -96,6 +98,7 @@ type collector struct {
 	start     time.Time
 	total     time.Duration
 	nesting   bool // the release prints webhooks as nested traces
+	verbose   bool // every item is printed, however short
 	intervals []interval
 }
 
@@ -108,44 +111,86 @@ func (c *collector) add(iv interval) {
 	}
 }
 
+// verbose reports whether some step is too short to be printed below -v=4.
+func verbose(steps []Step, nested []Span, depth int) bool {
+	return slices.ContainsFunc(steps, func(s Step) bool { return s.Duration <= 0 }) ||
+		depth <= maxDepth && slices.ContainsFunc(nested, func(s Span) bool { return verbose(s.Steps, s.Nested, depth+1) })
+}
+
+// A level is when the items of one trace or span start, as sorted offsets.
+type level struct {
+	starts     []time.Duration
+	longStarts []time.Duration // of the steps that are too long to lie before a span that starts with them
+	parallel   int             // spans of a parallel kind
+	end        time.Duration
+}
+
+// next returns the first of the offsets from the given one on, or the level's end.
+func (l *level) next(offsets []time.Duration, from time.Duration) time.Duration {
+	if i, _ := slices.BinarySearch(offsets, from); i < len(offsets) {
+		return min(offsets[i], l.end)
+	}
+	return l.end
+}
+
 // collect adds the intervals of one level, which ends no later than the offset end.
 func (c *collector) collect(name string, steps []Step, nested []Span, depth int, end time.Duration) {
 	if c.start.IsZero() || depth > maxDepth+1 {
 		return
 	}
-	var starts []time.Duration // of the level's items
+	l := level{end: end}
 	for _, s := range steps {
 		if to := s.End.Sub(c.start); !s.End.IsZero() && s.Duration >= 0 {
-			c.add(interval{from: to - s.Duration, to: to, class: stepClass(name, s.Name, c.nesting), rank: 2 * depth})
-			starts = append(starts, to-s.Duration)
+			from := to - s.Duration
+			c.add(interval{from: from, to: to, class: stepClass(name, s.Name, c.nesting), rank: 2 * depth})
+			if l.starts = append(l.starts, from); s.Duration > slack {
+				l.longStarts = append(l.longStarts, from)
+			}
 		}
 	}
 	for _, s := range nested {
 		if !s.Start.IsZero() {
-			starts = append(starts, s.Start.Sub(c.start))
+			l.starts = append(l.starts, s.Start.Sub(c.start))
+		}
+		if kindOf(s.Name).parallel {
+			l.parallel++
 		}
 	}
-	slices.Sort(starts)
-	for _, s := range nested {
-		to := end
-		if from := s.Start.Sub(c.start); !s.Start.IsZero() {
-			// An item that starts with the span, give or take the rounding, runs beside it or around it.
-			if next, _ := slices.BinarySearch(starts, from+slack+1); next < len(starts) {
-				to = min(end, starts[next])
-			}
-			if len(s.Steps) == 0 {
-				class, whole := spanClass(s.Name)
-				if !whole {
-					class = Other
-				}
-				c.add(interval{from: from, to: min(to, from+s.AtMost+slack), class: class, rank: 2*depth + 1, inferred: true})
-			}
-		}
-		if len(s.Steps) > 0 {
-			to = end // its steps may prove that it ran beside the next item
+	slices.Sort(l.starts)
+	slices.Sort(l.longStarts)
+	for i := range nested {
+		s, to := &nested[i], end
+		if !s.Start.IsZero() && endsUnseen(s) {
+			to = c.infer(s, &l, depth)
 		}
 		c.collect(s.Name, s.Steps, s.Nested, depth+1, to)
 	}
+}
+
+// endsUnseen reports whether no step marks the end of a span's work.
+func endsUnseen(s *Span) bool {
+	n := len(s.Steps)
+	return n == 0 || !kindOf(s.Name).mixed && strings.HasPrefix(s.Steps[n-1].Name, "About to ")
+}
+
+// infer adds the interval of a span that lasts until the next item of its level, and returns its end.
+func (c *collector) infer(s *Span, l *level, depth int) time.Duration {
+	kind, from := kindOf(s.Name), s.Start.Sub(c.start)
+	var to time.Duration
+	if kind.threshold > 0 && (!c.verbose || kind.parallel && l.parallel > 1) {
+		// What starts too soon to follow the span ran beside it. A step is timed from the end of the webhook that was
+		// called last, which may be a fast and hidden one.
+		to = l.next(l.starts, from+kind.threshold-slack)
+	} else {
+		to = min(l.next(l.starts, from+slack+1), l.next(l.longStarts, from-slack))
+	}
+	class := kind.class
+	if kind.mixed {
+		class = Other
+	}
+	to = min(to, from+s.AtMost+slack)
+	c.add(interval{from: from, to: to, class: class, rank: 2*depth + 1, inferred: true})
+	return to
 }
 
 // paint gives each stretch between two interval ends to the best interval that covers it.

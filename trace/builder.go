@@ -21,11 +21,14 @@ type builder struct {
 	trace   Trace
 	open    []Span // the nested traces that have not been closed, outermost first
 	tooDeep int    // levels open beyond maxDepth
-	wrapped int    // levels made for brackets whose opening is lost
+	deepest int    // levels in the tree
 
 	headed  bool
 	clocked bool // the form of 1.19 and later
 	ended   bool
+
+	hasSeconds bool          // the clocks are known to state their seconds
+	startLag   time.Duration // what the start lacks, unless hasSeconds
 
 	items, bytes int
 	lastRecord   int
@@ -38,10 +41,23 @@ func (b *builder) start(rec *klog.Record, id string, pos klog.Position) {
 
 func isHead(item string) bool { return strings.HasPrefix(item, `"`) }
 
-func (b *builder) add(item string, rec *klog.Record) {
-	const overhead = 128 // of a Step or Span, roughly
+// canBeItem reports whether text starts as an item does, or as one that was cut short.
+func canBeItem(text string) bool {
+	text = strings.TrimLeft(text, " ")
+	return text == "" || strings.IndexByte("\"[-\n", text[0]) >= 0
+}
+
+// count notes an item and the memory that it takes, roughly.
+func (b *builder) count(item string) {
+	const perItem, perField = 128, 32
 	b.items++
-	b.bytes += len(item) + overhead
+	b.bytes += len(item) + perItem + perField*min(strings.Count(item, ","), maxFields)
+}
+
+func (b *builder) full() bool { return b.bytes > maxBytes }
+
+func (b *builder) add(item string, rec *klog.Record) {
+	b.count(item)
 	var ok bool
 	switch text := strings.TrimLeft(item, " "); {
 	case isHead(item):
@@ -71,7 +87,7 @@ func summary(s string) (name, raw string, ok bool) {
 func (b *builder) addHead(item string, rec *klog.Record) bool {
 	t := &b.trace
 	head, whole := tracetext.FindHead(item)
-	if !whole || head.Index < quote.Len(item) {
+	if n := quote.Len(item); !whole || n == 0 || head.Index < n {
 		// The last field may be cut, so the fields stay raw.
 		line, _, _ := strings.Cut(item, "\n")
 		t.Name, t.RawFields, _ = summary(line)
@@ -81,6 +97,9 @@ func (b *builder) addHead(item string, rec *klog.Record) bool {
 	t.Fields, t.Start, t.Total = splitFields(t.Name, t.RawFields), head.Start, head.Total
 	if b.headed, b.clocked = true, !head.Zoned; b.clocked && !t.Start.IsZero() {
 		t.Start = placeStart(head, rec)
+		if b.hasSeconds = printsSeconds(t, rec); !b.hasSeconds {
+			b.startLag = lostSeconds(t, rec)
+		}
 	}
 	return !t.Start.IsZero()
 }
@@ -97,13 +116,15 @@ func (b *builder) addClocked(item string, nested bool) bool {
 		return false
 	}
 	clock := clockDay.Add(tail.Clock)
+	b.hasSeconds = b.hasSeconds || tail.Clock%time.Minute >= time.Second
 	switch {
-	case b.tooDeep > 0 || nested && len(b.open)+b.wrapped >= maxDepth:
+	case b.tooDeep > 0 || nested && len(b.open) >= maxDepth:
 		if ok = false; nested {
 			b.tooDeep++
 		}
 	case nested:
 		b.open = append(b.open, Span{Name: name, Fields: splitFields(name, raw), RawFields: raw, Start: clock, AtMost: tail.Duration})
+		b.deepest = max(b.deepest, len(b.open))
 	default:
 		steps, _ := b.level()
 		*steps = append(*steps, Step{Name: name, Fields: splitFields(name, raw), RawFields: raw, Duration: tail.Duration, End: clock})
@@ -135,9 +156,9 @@ func (b *builder) closeSpan() bool {
 		*nested = append(*nested, span)
 	default:
 		// With the head lost, all that came so far was inside the span that ends here.
-		if !b.headed && b.wrapped < maxDepth {
+		if !b.headed && b.deepest < maxDepth {
 			t.Steps, t.Nested = nil, []Span{{Steps: t.Steps, Nested: t.Nested}}
-			b.wrapped++
+			b.deepest++
 		}
 		return false
 	}
@@ -157,7 +178,7 @@ func (b *builder) addBracketed(item string) bool {
 		b.ended, t.Total = true, elapsed
 		return true
 	}
-	if b.clocked || strings.HasPrefix("END", line) {
+	if b.clocked || line == "" || line == "E" || line == "EN" {
 		return false
 	}
 	step := Step{Duration: duration}
@@ -178,14 +199,14 @@ func bracketPair(s string) (elapsed, duration time.Duration, n int) {
 		if !opens || !closes {
 			return 0, 0, 0
 		}
+		if i == 1 && text == s[1:n-2] { // as in END
+			return both[0], both[0], 2 * n
+		}
 		d, err := time.ParseDuration(text)
-		if err != nil {
+		if err != nil || i == 0 && d < 0 {
 			return 0, 0, 0
 		}
 		both[i], n = d, n+len("[] ")+len(text)
-	}
-	if both[0] < 0 {
-		return 0, 0, 0
 	}
 	return both[0], both[1], n
 }
@@ -206,14 +227,17 @@ func cutFields(s string) (name, raw string) {
 func (b *builder) finish() Trace {
 	t := &b.trace
 	// An old trace needs no END. But its total is over the threshold, so some stretch of it was slow enough to print.
-	if !b.headed || len(b.open) > 0 || !b.ended && (b.clocked || len(t.Steps) == 0) {
+	if !b.headed || len(b.open) > 0 || !b.ended && (b.full() || b.clocked || len(t.Steps) == 0) {
 		t.Truncated = true
 	}
 	for b.tooDeep = 0; len(b.open) > 0; {
 		b.closeSpan()
 	}
 	if b.clocked {
-		placeClocks(t)
+		if !b.hasSeconds {
+			t.Start = t.Start.Add(b.startLag)
+		}
+		placeClocks(t, !b.hasSeconds)
 	}
 	return *t
 }

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"strings"
+	"time"
 
 	"github.com/klogparse/klogparse/internal/enum"
 )
@@ -29,19 +30,29 @@ func (c Class) MarshalText() ([]byte, error) { return enum.Marshal(c) }
 // UnmarshalText accepts any text, since the set is open.
 func (c *Class) UnmarshalText(text []byte) error { return enum.Unmarshal(c, text) }
 
-// spanClasses are the traces whose own steps are all of one class, except as stepClasses says.
-var spanClasses = []struct {
+// A spanKind is what is known of the traces that have a certain name, nested or not.
+type spanKind struct {
 	prefix, contains string
-	class            Class
+	class            Class // of its own steps, except as stepClasses says
 	// mixed marks one that runs admission between its steps, so that only those are surely of its class.
 	mixed bool
-}{
-	{prefix: "GuaranteedUpdate etcd3", class: Storage, mixed: true}, // all releases
-	{contains: " etcd3", class: Storage},                            // all
-	{prefix: "etcdHelper::", class: Storage},                        // to 1.12
-	{prefix: "cacher", class: Storage},                              // all
-	{prefix: "Call ", contains: " webhook", class: Webhook},         // from 1.16
-	{prefix: "SerializeObject", class: Response},                    // from 1.21
+	// parallel marks one that runs beside others of its kind.
+	parallel bool
+	// threshold is how long it must run to be printed below -v=4.
+	threshold time.Duration
+}
+
+const usualThreshold = 500 * time.Millisecond
+
+var spanKinds = []spanKind{
+	{prefix: "GuaranteedUpdate etcd3", class: Storage, mixed: true, threshold: usualThreshold},     // all releases
+	{contains: " etcd3", class: Storage, threshold: usualThreshold},                                // all
+	{prefix: "etcdHelper::", class: Storage},                                                       // to 1.12
+	{prefix: "cacher", class: Storage, threshold: usualThreshold},                                  // all
+	{prefix: "Call validating webhook", class: Webhook, parallel: true, threshold: usualThreshold}, // from 1.16
+	{prefix: "Call mutating webhook", class: Webhook, threshold: usualThreshold},                   // from 1.16
+	{prefix: "Call ", contains: " webhook", class: Webhook},                                        // conversion, audit
+	{prefix: "SerializeObject", class: Response},                                                   // from 1.21
 }
 
 // stepClasses are the steps whose class is not that of their trace. A request handler's other steps are Other:
@@ -62,14 +73,14 @@ var stepClasses = []struct {
 	{trace: "GuaranteedUpdate", step: "About to Encode", class: Other},                         // from 1.25 this one does
 }
 
-// spanClass returns the class of the trace or span that has the name, and whether all its time is of that class.
-func spanClass(name string) (class Class, whole bool) {
-	for _, row := range spanClasses {
+// kindOf returns the kind of the trace or span that has the name.
+func kindOf(name string) spanKind {
+	for _, row := range spanKinds {
 		if strings.HasPrefix(name, row.prefix) && strings.Contains(name, row.contains) {
-			return row.class, !row.mixed
+			return row
 		}
 	}
-	return Other, false
+	return spanKind{class: Other, mixed: true}
 }
 
 func stepClass(trace, step string, nesting bool) Class {
@@ -79,6 +90,5 @@ func stepClass(trace, step string, nesting bool) Class {
 			return row.class
 		}
 	}
-	class, _ := spanClass(trace)
-	return class
+	return kindOf(trace).class
 }

@@ -30,15 +30,26 @@ func placeStart(head tracetext.Head, rec *klog.Record) time.Time {
 			loc = proven
 		}
 	}
-	start := zone.Place(head.Start, loc)
-	if head.Start.Second() == 0 && rec.Severity != 0 {
-		// The record was written as the trace ended, so only its seconds can be off, and by whole ones.
-		late := sinceMidnight(rec.Time.Add(-head.Total).In(loc)) - sinceMidnight(start)
-		if seconds := late.Truncate(time.Second); seconds > 0 && seconds < time.Minute && late-seconds < 5*slack {
-			return start.Add(seconds)
-		}
+	return zone.Place(head.Start, loc)
+}
+
+// printsSeconds reports whether a first line shows that its program has neither fault.
+func printsSeconds(t *Trace, rec *klog.Record) bool {
+	const lastFaultyLine = 205 // of the call to klog; later versions have it further down
+	return rec.File == "trace.go" && rec.Line > lastFaultyLine || t.Fields.Get("audit-id") != ""
+}
+
+// lostSeconds returns the seconds that a start printed with 00 lacks, going by when the trace was logged.
+func lostSeconds(t *Trace, rec *klog.Record) time.Duration {
+	if t.Start.Second() != 0 || rec.Severity == 0 {
+		return 0
 	}
-	return start
+	// The record was written as the trace ended, so only its seconds can be off, and by whole ones.
+	late := sinceMidnight(rec.Time.Add(-t.Total).In(t.Start.Location())) - sinceMidnight(t.Start)
+	if seconds := late.Truncate(time.Second); seconds > 0 && seconds < time.Minute && late-seconds < 5*slack {
+		return seconds
+	}
+	return 0
 }
 
 func sinceMidnight(t time.Time) time.Duration {
@@ -54,34 +65,12 @@ type placer struct {
 	noSeconds  bool
 }
 
-func placeClocks(t *Trace) {
-	if len(t.Steps) == 0 && len(t.Nested) == 0 {
-		return
+// placeClocks sets the clocks of t. With noSeconds, each stands for any second of its minute, 00 included.
+func placeClocks(t *Trace, noSeconds bool) {
+	if len(t.Steps) > 0 || len(t.Nested) > 0 {
+		p := placer{start: t.Start, startClock: sinceMidnight(t.Start), total: t.Total, noSeconds: noSeconds}
+		p.place(t.Steps, t.Nested, 0)
 	}
-	p := placer{start: t.Start, startClock: sinceMidnight(t.Start), total: t.Total}
-	allZero, allFit := p.survey(t.Steps, t.Nested)
-	p.noSeconds = allZero && !allFit
-	p.place(t.Steps, t.Nested, 0)
-}
-
-// survey reports whether all the clocks have 00 for their seconds, and whether all of them can be right as they are.
-func (p *placer) survey(steps []Step, nested []Span) (allZero, allFit bool) {
-	allZero, allFit = true, true
-	look := func(clock time.Time, earliest time.Duration) {
-		if allZero = allZero && clock.Second() == 0; allZero {
-			_, n := p.candidates(clock, earliest, p.total)
-			allFit = allFit && n > 0
-		}
-	}
-	for i := range steps {
-		look(steps[i].End, steps[i].Duration)
-	}
-	for i := range nested {
-		look(nested[i].Start, 0)
-		zero, fit := p.survey(nested[i].Steps, nested[i].Nested)
-		allZero, allFit = allZero && zero, allFit && fit
-	}
-	return allZero, allFit
 }
 
 // place sets the clocks of one level, which starts no earlier than from.
@@ -115,7 +104,7 @@ func (p *placer) place(steps []Step, nested []Span, from time.Duration) {
 // and the earliest offset that it can have.
 func (p *placer) instant(clock time.Time, from, to time.Duration) (time.Time, time.Duration) {
 	switch first, n := p.candidates(clock, from, to); {
-	case n == 0 || p.start.IsZero() || clock.IsZero():
+	case n == 0 || p.start.IsZero():
 		return time.Time{}, from
 	case n == 1:
 		return p.start.Add(first), first

@@ -7,16 +7,97 @@ import (
 	"github.com/klogparse/klogparse/internal/ascii"
 )
 
-// freeText lists the keys whose values can look like fields, with the keys that may come next, likeliest first.
-// Such a value runs up to that key. A client chooses several of them.
-var freeText = [...]struct {
-	key  string
-	next []string
-}{
-	{"accept", []string{",audit-id:", ",protocol:"}},                       // 1.26 and later; 1.21 to 1.25
-	{"name", []string{",subresource:"}},                                    // 1.29 and later
-	{"url", []string{",user-agent:", ",protocol:"}},                        // handlers; SerializeObject
-	{"key", []string{",type:", ",resourceVersion:", ",resource-version:"}}, // etcd3; cacher.Get
+// maxFields bounds what one line can cost. The last field takes the rest.
+const maxFields = 256
+
+// A freeText is a key whose value can look like fields, mostly because a client chooses it.
+type freeText struct {
+	key string
+	end func(rest string) int // the length of the value, or -1 to guess it
+}
+
+// The tables list their keys in printed order, and a row is used at most once, which keeps the work linear.
+var (
+	// Request handlers of 1.16 to 1.25: url, user-agent, audit-id, client, accept, protocol.
+	oldHandlerFields = []freeText{
+		{"url", orRest(before(",user-agent:", ",client:"))},
+		{"user-agent", oldAgentEnd},
+		{"client", orRest(before(",accept:"))},
+		{"accept", beforeLast(",protocol:")},
+	}
+	// From 1.26: accept, audit-id, client, ..., url, user-agent, verb.
+	handlerFields = []freeText{
+		{"accept", before(",audit-id:")},
+		{"name", before(",subresource:")},
+		{"namespace", before(",protocol:")},
+		{"url", before(",user-agent:")},
+		{"user-agent", beforeLast(",verb:")},
+	}
+	reflectorFields = []freeText{{"name", func(s string) int { return len(s) }}}
+	otherFields     = []freeText{
+		{"key", before(",type:", ",resourceVersion:", ",resource-version:")}, // etcd3; cacher.Get
+		{"url", before(",protocol:")},                                        // SerializeObject
+		{"user-agent", beforeLast(",verb:")},
+	}
+)
+
+func before(keys ...string) func(string) int {
+	return func(s string) int {
+		for _, key := range keys {
+			if i := strings.Index(s, key); i >= 0 {
+				return i
+			}
+		}
+		return -1
+	}
+}
+
+func beforeLast(key string) func(string) int {
+	return func(s string) int { return lastKey(s, key) }
+}
+
+func orRest(end func(string) int) func(string) int {
+	return func(s string) int {
+		if i := end(s); i >= 0 {
+			return i
+		}
+		return len(s)
+	}
+}
+
+// oldAgentEnd finds the keys after a user agent from the right, where it cannot forge them.
+func oldAgentEnd(s string) int {
+	client := lastKey(s, ",client:")
+	if client < 0 {
+		return len(s)
+	}
+	// No release prints audit-id without accept.
+	if id := strings.LastIndexByte(s[:client], ','); id >= 0 &&
+		strings.HasPrefix(s[id:], ",audit-id:") && strings.Contains(s[client:], ",accept:") {
+		return id
+	}
+	return client
+}
+
+// lastKey is strings.LastIndex for a key with its comma and colon, and faster when that is near the end.
+func lastKey(s, key string) int {
+	for end := len(s); ; {
+		if end = strings.LastIndexByte(s[:end], ','); end < 0 || strings.HasPrefix(s[end:], key) {
+			return end
+		}
+	}
+}
+
+func freeTexts(name, raw string) []freeText {
+	switch {
+	case strings.HasPrefix(name, "Reflector "):
+		return reflectorFields
+	case verbOf(name) == "":
+		return otherFields
+	case strings.HasPrefix(raw, "url:"):
+		return oldHandlerFields
+	}
+	return handlerFields
 }
 
 // splitFields splits the fields of the trace, span or step that has the name.
@@ -24,98 +105,46 @@ func splitFields(name, raw string) Fields {
 	if raw == "" {
 		return nil
 	}
-	if value, ok := strings.CutPrefix(raw, "name:"); ok && strings.HasPrefix(name, "Reflector ") {
-		return Fields{{Key: "name", Value: value}}
-	}
-	fields := make(Fields, 0, min(strings.Count(raw, ",")+1, 20))
-	var s splitter
-	for {
-		var f Field
-		if n := keyLen(raw); n > 0 {
-			f.Key, raw = raw[:n], raw[n+1:]
+	rules := freeTexts(name, raw)
+	var buf [16]Field // so that the result is allocated once, at its size
+	fields := buf[:0]
+	for n := keyLen(raw); ; {
+		var key string
+		if n > 0 {
+			key, raw = raw[:n], raw[n+1:]
 		}
-		end := s.valueEnd(f.Key, raw)
-		f.Value = raw[:end]
-		if fields = append(fields, f); end == len(raw) {
-			return fields
+		end := -1
+		for i := range rules {
+			if rules[i].key == key {
+				end, rules = rules[i].end(raw), rules[i+1:]
+				break
+			}
+		}
+		switch {
+		case key == "err" || key == "error" || len(fields) == maxFields-1:
+			end = len(raw)
+		case end < 0:
+			end, n = nextKey(raw)
+		case end < len(raw):
+			n = keyLen(raw[end+1:])
+		}
+		if fields = append(fields, Field{Key: key, Value: raw[:end]}); end == len(raw) {
+			return append(make(Fields, 0, len(fields)), fields...)
 		}
 		raw = raw[end+1:]
 	}
 }
 
-// A splitter applies each rule that searches far at most once, which keeps its work linear.
-type splitter struct {
-	used      [len(freeText)]bool
-	agentSeen bool
-}
-
-// valueEnd returns the length of the value that s starts with.
-func (sp *splitter) valueEnd(key, s string) int {
-	switch key {
-	case "err", "error":
-		return len(s)
-	case "user-agent":
-		if !sp.agentSeen {
-			sp.agentSeen = true
-			if end := userAgentEnd(s); end >= 0 {
-				return end
-			}
+// nextKey returns the index of the first comma that a key follows and the length of that key, or the length of s.
+func nextKey(s string) (comma, n int) {
+	for ; ; comma++ {
+		i := strings.IndexByte(s[comma:], ',')
+		if i < 0 {
+			return len(s), 0
 		}
-	default:
-		for i := range freeText {
-			if rule := &freeText[i]; rule.key == key && !sp.used[i] {
-				sp.used[i] = true
-				for _, next := range rule.next {
-					if end := strings.Index(s, next); end >= 0 && !sp.agentBefore(s[:end]) {
-						return end
-					}
-				}
-			}
-		}
-	}
-	return nextKey(s)
-}
-
-// agentBefore reports whether a key was found only inside the user agent.
-func (sp *splitter) agentBefore(value string) bool {
-	return !sp.agentSeen && len(value) > len(",user-agent:") && strings.Contains(value, ",user-agent:")
-}
-
-// userAgentEnd finds the keys after a user agent from the right, where the client cannot forge them. They are verb
-// from 1.26; audit-id, client, accept and protocol from 1.22; the last three in 1.21; and client before that.
-func userAgentEnd(s string) int {
-	client := lastKey(s, "client")
-	if verb := lastKey(s[max(client, 0):], "verb"); verb >= 0 || client < 0 {
-		return max(client, 0) + verb
-	}
-	if strings.Contains(s[client:], ",accept:") {
-		if id := lastKey(s[:client], "audit-id"); id >= 0 && !strings.Contains(s[id+1:client], ",") {
-			return id
-		}
-	}
-	return client
-}
-
-// lastKey returns the index of the comma before the last such key in s, or -1.
-func lastKey(s, key string) int {
-	for end := len(s); ; {
-		i := strings.LastIndexByte(s[:end], ',')
-		if i < 0 || strings.HasPrefix(s[i+1:], key) && strings.HasPrefix(s[i+1+len(key):], ":") {
-			return i
-		}
-		end = i
-	}
-}
-
-// nextKey returns the index of the first comma that a key follows, or the length of s.
-func nextKey(s string) int {
-	for i := 0; ; i++ {
-		n := strings.IndexByte(s[i:], ',')
-		if n < 0 {
-			return len(s)
-		}
-		if i += n; keyLen(s[i+1:]) > 0 {
-			return i
+		comma += i
+		if n = keyLen(s[comma+1:]); n > 0 {
+			return comma, n
 		}
 	}
 }

@@ -41,17 +41,24 @@ func parseOldest(rec *klog.Record, text string) []Trace {
 // addOldestSteps cuts text at its bracket pairs, which works without newlines too.
 func (b *builder) addOldestSteps(text, quotedName string) {
 	t := &b.trace
-	for i := nextPair(text, 0); i < len(text) && !b.ended; {
+	for i := nextPair(text, 0); i < len(text) && !b.ended && !b.full(); {
 		_, _, n := bracketPair(text[i:])
 		end := nextPair(text, i+n)
-		if !b.addBracketed(strings.TrimSuffix(strings.TrimSpace(text[i:end]), quotedName)) {
+		b.count(text[i:end])
+		item := strings.TrimSpace(text[i:end])
+		if end < len(text) {
+			item = strings.TrimSuffix(item, quotedName)
+		} else if cut := strings.IndexAny(text[i+n:], `["`); cut >= 0 && !strings.HasPrefix(text[i+n:], "END") {
+			item, t.Truncated = text[i:i+n+cut], true // the start of a line that was cut
+		}
+		if !b.addBracketed(item) {
 			t.Truncated = true
 		}
 		i = end
 	}
 	// Only END states the total. Without it, the last step is the best that is known.
 	if n := len(t.Steps); !b.ended {
-		if t.Truncated = t.Truncated || n == 0; n > 0 {
+		if t.Truncated = t.Truncated || n == 0 || b.full(); n > 0 {
 			t.Total = t.Steps[n-1].End.Sub(t.Start)
 		}
 	}

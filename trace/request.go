@@ -21,9 +21,9 @@ type Request struct {
 	Resource string `json:"resource,omitzero"`
 	// Subresource is such as status or log.
 	Subresource string `json:"subresource,omitzero"`
-	// Namespace is empty for a cluster-wide request.
+	// Namespace is empty for a cluster-wide request, which one for a Namespace object is.
 	Namespace string `json:"namespace,omitzero"`
-	// Name is the object's; empty for a create or a collection.
+	// Name is the object's; empty for a create, and for a collection unless one name is selected.
 	Name string `json:"name,omitzero"`
 	// UserAgent is what the client chose to send (Kubernetes 1.17 and later).
 	UserAgent string `json:"user_agent,omitzero"`
@@ -33,10 +33,20 @@ type Request struct {
 	AuditID string `json:"audit_id,omitzero"`
 }
 
-// verbs are the API server's request handlers, by the names of their traces.
-var verbs = map[string]string{
-	"Get": "get", "List": "list", "Create": "create", "Update": "update", "Patch": "patch", "Delete": "delete",
-	"WatchList": "watch", // 1.36
+// handlers are the API server's request handlers, by the names of their traces.
+var handlers = [...]struct{ name, verb string }{
+	{"Get", "get"}, {"List", "list"}, {"Create", "create"}, {"Update", "update"}, {"Patch", "patch"}, {"Delete", "delete"},
+	{"WatchList", "watch"}, // from 1.36
+}
+
+// verbOf returns the verb of the handler that has the name, or "".
+func verbOf(name string) string {
+	for i := range handlers {
+		if handlers[i].name == name {
+			return handlers[i].verb
+		}
+	}
+	return ""
 }
 
 // longRunning are the subresources that last as long as their client likes.
@@ -49,20 +59,19 @@ func (t Trace) Request() (Request, bool) {
 		return Request{}, false
 	}
 	r := Request{
-		Verb: verbs[handler], URL: url,
+		Verb: verbOf(handler), URL: url,
 		UserAgent: t.Fields.Get("user-agent"), Client: t.Fields.Get("client"), AuditID: t.Fields.Get("audit-id"),
 	}
-	r.parseURL()
-	if r.Resource == "" {
-		r.Resource = t.Fields.Get("resource")
+	if r.parseURL(); r.Resource == "" {
+		r.Group, r.Version, r.Namespace = t.Fields.Get("api-group"), t.Fields.Get("api-version"), t.Fields.Get("namespace")
+		r.Resource, r.Subresource = t.Fields.Get("resource"), t.Fields.Get("subresource")
+	} else if r.Verb == "delete" && r.Name == "" {
+		r.Verb = "deletecollection"
 	}
 	if r.Name == "" {
 		r.Name = t.Fields.Get("name") // a list that selects one name
 	}
-	switch {
-	case r.Verb == "delete" && r.Name == "" && r.Resource != "" && url != "":
-		r.Verb = "deletecollection"
-	case r.Verb == "list" && t.Fields.Get("verb") == "WATCH":
+	if r.Verb == "list" && t.Fields.Get("verb") == "WATCH" {
 		r.Verb = "watch"
 	}
 	return r, true
@@ -74,7 +83,7 @@ func (t *Trace) handler() (name, url string) {
 	if !inName {
 		url = t.Fields.Get("url")
 	}
-	if verbs[name] == "" || !strings.HasPrefix(url, "/") && (inName || t.Fields.Get("verb") == "") {
+	if verbOf(name) == "" || !strings.HasPrefix(url, "/") && (inName || t.Fields.Get("verb") == "") {
 		return "", ""
 	}
 	return name, url

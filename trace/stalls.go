@@ -99,7 +99,7 @@ func sortEndings(traces []Trace) (requests, inner []ending) {
 			if !r.LongRunning() {
 				requests = append(requests, ending{t.Stream, t.End(), i})
 			}
-		} else if class, _ := spanClass(t.Name); class == Storage || class == Webhook {
+		} else if class := kindOf(t.Name).class; class == Storage || class == Webhook {
 			inner = append(inner, ending{t.Stream, t.End(), i})
 		}
 	}

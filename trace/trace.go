@@ -20,7 +20,8 @@ type Trace struct {
 	RawFields string `json:"raw_fields,omitzero"`
 	// Start is zero if the first line is missing. From Kubernetes 1.19 it is in the zone of the trace's record.
 	Start time.Time `json:"start,omitzero"`
-	// Total is the time from start to end. It is 0 if no line that states it is left.
+	// Total is the time from start to end. It is 0 if no line that states it is left. Up to Kubernetes 1.7 only
+	// END states it, and without one it reaches to the last step.
 	Total time.Duration `json:"total_ns"`
 	// Steps are the printed steps of the trace itself. END is not one.
 	Steps []Step `json:"steps,omitempty"`
@@ -91,7 +92,7 @@ type Field struct {
 }
 
 // Fields are in printed order. Nothing marks where a value ends, so for keys that this package does not know the split
-// is a guess: a comma, a word and a colon start a field.
+// is a guess: a comma, a word and a colon start a field. The 256th field takes all that is left.
 type Fields []Field
 
 // Get returns the value of the last field that has the key, or "".

@@ -26,9 +26,9 @@ func FindHead(s string) (Head, bool) {
 		return Head{}, false
 	}
 	total, _, closed := strings.Cut(s[i+len(label):], ")")
-	d, err := time.ParseDuration(total)
+	d, ok := duration(total)
 	h := Head{Index: strings.LastIndexByte(s[:i], '('), Total: d}
-	if !closed || err != nil || d < 0 || h.Index < 0 {
+	if !closed || !ok || h.Index < 0 {
 		return Head{}, false
 	}
 	start := s[h.Index+1 : i]
@@ -40,17 +40,29 @@ func FindHead(s string) (Head, bool) {
 	return h, true
 }
 
-// indexAtLineEnd finds the last label of the first line that has one. A client can put one in its user agent, and
-// another logger's line may follow.
+// duration reads a total, which is whole milliseconds from Kubernetes 1.19 on.
+func duration(s string) (time.Duration, bool) {
+	if n := ascii.Digits(s); n > 0 && n <= 9 && s[n:] == "ms" {
+		return time.Duration(ascii.Number(s[:n])) * time.Millisecond, true
+	}
+	d, err := time.ParseDuration(s)
+	return d, err == nil && d >= 0
+}
+
+// indexAtLineEnd finds the last label of the first line that ends as a head does: a client can put one in its user
+// agent, and a field can hold newlines. Failing that it takes the last of the first line, which may be collapsed.
 func indexAtLineEnd(s, label string) int {
 	for start := 0; start < len(s); {
 		line, _, _ := strings.Cut(s[start:], "\n")
-		if i := strings.LastIndex(line, label); i >= 0 {
-			return start + i
+		if text, ok := strings.CutSuffix(strings.TrimRight(line, " \r"), "s):"); ok {
+			if i := strings.LastIndexByte(text, ')'); i >= 0 && strings.HasPrefix(text[i:], label) {
+				return start + i
+			}
 		}
 		start += len(line) + 1
 	}
-	return -1
+	line, _, _ := strings.Cut(s, "\n")
+	return strings.LastIndex(line, label)
 }
 
 // GoTime reads what time.Time.String prints. It returns the zero time for anything else.

@@ -31,14 +31,17 @@ func Marker(s string) (id string, n int) {
 
 // Index returns the index of the first marker in s, or -1.
 func Index(s string) int {
-	for i := 0; ; i += len(opener) {
-		n := strings.Index(s[i:], opener)
+	// The bracket is rarer in a log than the T.
+	for i := 0; ; i++ {
+		n := strings.IndexByte(s[i:], '[')
 		if n < 0 {
 			return -1
 		}
 		i += n
-		if _, n := Marker(s[i:]); n > 0 {
-			return i
+		if start := i + 1 - len(opener); start >= 0 {
+			if _, n := Marker(s[start:]); n > 0 {
+				return start
+			}
 		}
 	}
 }
@@ -51,22 +54,29 @@ type Item struct {
 }
 
 // Items yields the items of s. An item starts a line, or, since newlines may have been lost, follows a space.
-// There it must have the id of the item before it, unless anyID is set: a field can quote a marker.
+// There it must have the id of the item before it, because a field can quote a marker. With anyID, another id will do
+// once that item may be over.
 func Items(s string, anyID bool) iter.Seq[Item] {
 	return func(yield func(Item) bool) {
 		var item Item
 		body := 0
+		inFields := false
 		for from := 0; ; {
 			i := Index(s[from:])
 			if i < 0 {
 				break
 			}
+			passed := s[from : from+i]
 			i += from
 			id, n := Marker(s[i:])
 			from = i + n
-			if i > 0 && s[i-1] != '\n' && (!ascii.IsSpace(s[i-1]) || !anyID && id != item.ID) {
-				continue
+			if i > 0 && s[i-1] != '\n' {
+				inFields = inFields && !mayEnd(passed)
+				if !ascii.IsSpace(s[i-1]) || id != item.ID && (!anyID || inFields) {
+					continue
+				}
 			}
+			inFields = anyID && opens(s[from:])
 			if item.ID != "" {
 				if item.Text = s[body:max(body, i-1)]; !yield(item) {
 					return
@@ -79,6 +89,17 @@ func Items(s string, anyID bool) iter.Seq[Item] {
 			yield(item)
 		}
 	}
+}
+
+// mayEnd reports whether s holds what an item ends with.
+func mayEnd(s string) bool {
+	return strings.Contains(s, "\n") || strings.Contains(s, "ms (") || strings.Contains(s, "(total time: ")
+}
+
+// opens reports whether s starts with a head, step or nested trace that can have fields.
+func opens(s string) bool {
+	s = strings.TrimLeft(s, " ")
+	return strings.HasPrefix(s, `"`) || strings.HasPrefix(s, `---"`) || strings.HasPrefix(s, `["`)
 }
 
 // A Tail is the end of a step or nested trace from Kubernetes 1.19 on: ` 52ms (11:29:19.022)]`.
@@ -105,7 +126,7 @@ func FindTail(s string) (tail Tail, ok bool) {
 		if digits == 0 || digits > 12 || !valid || !ascii.HasShape(s[from:], clock) {
 			continue
 		}
-		d, _ := time.ParseDuration(s[i-digits : i+2]) // twelve digits cannot overflow
+		d, _ := duration(s[i-digits : i+2]) // twelve digits cannot overflow
 		t := Tail{Start: i - digits - 1, Duration: d, End: from + len(clock)}
 		if t.Start > 0 && s[t.Start] == '-' {
 			t.Start, t.Duration = t.Start-1, -d
@@ -127,11 +148,7 @@ func FindTail(s string) (tail Tail, ok bool) {
 
 // Unfinished reports whether a line, given without its marker, starts an item that goes on in the next line
 // because one of its fields holds a newline.
-func Unfinished(line string) bool {
-	line = strings.TrimLeft(line, " ")
-	opens := strings.HasPrefix(line, `"`) || strings.HasPrefix(line, `---"`) || strings.HasPrefix(line, `["`)
-	return opens && !Finishes(line)
-}
+func Unfinished(line string) bool { return opens(line) && !Finishes(line) }
 
 // Finishes reports whether a line ends as a head, step or nested trace does.
 func Finishes(line string) bool {

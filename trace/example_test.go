@@ -1,0 +1,111 @@
+package trace_test
+
+import (
+	"fmt"
+	"io"
+	"log"
+	"strings"
+
+	"github.com/klogparse/klogparse/klog"
+	"github.com/klogparse/klogparse/trace"
+)
+
+const slowUpdate = `Trace[7]: "Update" accept:*/*,audit-id:42,client:10.0.0.7,url:/apis/apps/v1/namespaces/shop/deployments/cart,user-agent:helm/3.14,verb:PUT (01-May-2024 11:29:18.970) (total time: 768ms):
+Trace[7]: ["GuaranteedUpdate etcd3" key:/deployments/shop/cart,type:*apps.Deployment 768ms (11:29:18.970)
+Trace[7]:  ---"Txn call completed" 765ms (11:29:19.737)]
+Trace[7]: ---"Object stored in database" 766ms (11:29:19.737)
+Trace[7]: [768ms] [768ms] END
+`
+
+const serverLog = `I0501 11:29:19.738100       1 trace.go:236] ` + slowUpdate +
+	`I0501 11:29:19.739000       1 controller.go:615] quota admission added evaluator for: pods
+I0501 11:29:19.741100       1 trace.go:236] Trace[8]: "Get" accept:*/*,audit-id:43,client:10.0.0.8,url:/api/v1/nodes/a,user-agent:kubelet/v1.29.4,verb:GET (01-May-2024 11:29:19.100) (total time: 641ms):
+Trace[8]: ---"About to write a response" 640ms (11:29:19.740)
+Trace[8]: [641ms] [641ms] END
+`
+
+func ExampleParse() {
+	t, err := trace.Parse(slowUpdate)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(t.Name, "took", t.Total)
+	for _, span := range t.Nested {
+		fmt.Println(span.Name, "of", span.Fields.Get("key"), "took at most", span.AtMost)
+	}
+	// Output:
+	// Update took 768ms
+	// GuaranteedUpdate etcd3 of /deployments/shop/cart took at most 768ms
+}
+
+func ExampleReadAll() {
+	traces, err := trace.ReadAll(klog.NewReader(strings.NewReader(serverLog), nil))
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, t := range traces {
+		fmt.Printf("line %d: %s, %v\n", t.Pos.Line, t.Name, t.Total)
+	}
+	// Output:
+	// line 1: Update, 768ms
+	// line 7: Get, 641ms
+}
+
+func ExampleAssembler() {
+	report := func(traces []trace.Trace) {
+		for _, t := range traces {
+			fmt.Println(t.Name, t.Total)
+		}
+	}
+	r := klog.NewReader(strings.NewReader(serverLog), nil)
+	var a trace.Assembler
+	for {
+		rec, err := r.Read()
+		if err == io.EOF {
+			break
+		} else if err != nil {
+			log.Fatal(err)
+		}
+		report(a.Add(rec))
+	}
+	report(a.Flush())
+	// Output:
+	// Update 768ms
+	// Get 641ms
+}
+
+func ExampleTrace_Request() {
+	t, err := trace.Parse(slowUpdate)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if r, ok := t.Request(); ok {
+		fmt.Printf("%s %s %s/%s by %s\n", r.Verb, r.Resource, r.Namespace, r.Name, r.UserAgent)
+	}
+	// Output: update deployments shop/cart by helm/3.14
+}
+
+// The printed numbers of this request of 768 ms add up to 2299 ms.
+func ExampleTrace_Breakdown() {
+	t, err := trace.Parse(slowUpdate)
+	if err != nil {
+		log.Fatal(err)
+	}
+	b := t.Breakdown()
+	fmt.Println("storage", b.Storage, "webhook", b.Webhook, "other", b.Other, "unaccounted", b.Unaccounted)
+	fmt.Println("mostly", b.Dominant())
+	// Output:
+	// storage 765ms webhook 0s other 1ms unaccounted 2ms
+	// mostly storage
+}
+
+func ExampleStalls() {
+	traces, err := trace.ReadAll(klog.NewReader(strings.NewReader(serverLog), nil))
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, s := range trace.Stalls(traces, nil) {
+		fmt.Printf("%d requests held by %v for up to %v\n", len(s.Traces), s.HeldBy, s.End.Sub(s.Start))
+	}
+	// Output: 2 requests held by storage for up to 771ms
+}
