@@ -10,28 +10,6 @@ import (
 	"github.com/klogparse/klogparse/phases"
 )
 
-// activities say what a component does in each phase.
-var activities = map[string]string{
-	"options":   "checking flags",
-	"config":    "setting up",
-	"storage":   "waiting for etcd",
-	"apis":      "installing APIs",
-	"caches":    "filling caches",
-	"bootstrap": "running post-start hooks",
-	"election":  "waiting for the lease",
-	"start":     "starting up",
-	"register":  "registering the node",
-}
-
-var failureNames = map[phases.FailureClass]string{
-	phases.Etcd:           "etcd was unreachable",
-	phases.Flags:          "bad flags or configuration",
-	phases.Bind:           "it could not open its port",
-	phases.PostStartHook:  "a post-start hook failed",
-	phases.Panic:          "a panic",
-	phases.LeaderElection: "it lost its lease",
-}
-
 func (w *writer) boots() *section {
 	loops := crashLoops(w.runs)
 	// Show what went wrong, then API servers, then what came last; but in the order of the log.
@@ -39,20 +17,22 @@ func (w *writer) boots() *section {
 	slices.Reverse(picked)
 	slices.SortStableFunc(picked, func(a, b []*phases.Run) int { return cmp.Compare(interest(b[0]), interest(a[0])) })
 	picked = picked[:min(len(picked), max(w.top, 5))]
+	charted := map[*phases.Run]bool{}
+	for _, loop := range picked {
+		if len(loop) == 1 && len(loop[0].Phases) > 1 && len(charted) < max(1, w.top-1) {
+			charted[loop[0]] = true
+		}
+	}
 	slices.SortFunc(picked, func(a, b []*phases.Run) int { return cmp.Compare(a[0].Pos.Offset, b[0].Pos.Offset) })
 
 	s := &section{Title: "Boots", More: len(loops) - len(picked)}
-	charts := 0
-	for _, loop := range slices.Backward(picked) {
+	for _, loop := range picked {
 		f := w.describeLoop(loop)
-		if f.Chart != nil {
-			if charts++; charts >= w.top && charts > 1 {
-				f.Chart = nil
-			}
+		if charted[loop[0]] {
+			f.Chart = phaseChart(loop[0])
 		}
 		s.Findings = append(s.Findings, f)
 	}
-	slices.Reverse(s.Findings)
 	w.concludeBoots()
 	return s
 }
@@ -135,81 +115,6 @@ func (w *writer) concludeBoots() {
 	}
 }
 
-func runLevel(r *phases.Run) level {
-	switch {
-	case r.Failure != nil:
-		return bad
-	case r.Outcome == phases.Incomplete:
-		return warn
-	case r.Outcome == phases.Booted:
-		return good
-	}
-	return neutral
-}
-
-// runName names the program, and its stream if another has the same program.
-func (w *writer) runName(r *phases.Run) string {
-	name := strings.TrimSpace(cmp.Or(string(r.Component), "A program") + " " + r.Version)
-	if r.Stream != "" && (r.Component == "" ||
-		slices.ContainsFunc(w.runs, func(o phases.Run) bool { return o.Component == r.Component && o.Stream != r.Stream })) {
-		name += " (" + w.clip(r.Stream) + ")"
-	}
-	return name
-}
-
-// story says in one clause how a run went.
-func story(r *phases.Run) string {
-	var text string
-	switch r.Outcome {
-	case phases.Failed:
-		text = "failed to boot"
-		if !r.Start.IsZero() {
-			text += " after " + duration(r.End.Sub(r.Start))
-		}
-		return text + because(r.Failure)
-	case phases.Booted:
-		text = "booted" + milestones(r)
-	case phases.Incomplete:
-		text = "had not finished booting"
-		if n := len(r.Phases); n > 0 && r.Phases[n-1].Unfinished {
-			text += ": last seen " + activities[r.Phases[n-1].Name]
-		}
-	default:
-		text = "was already running when the log begins"
-	}
-	switch r.Ending {
-	case phases.Shutdown:
-		text += "; then shut down"
-	case phases.Crash:
-		text += "; then crashed" + because(r.Failure)
-	}
-	return text
-}
-
-func because(f *phases.Failure) string {
-	if name := failureNames[f.Class]; name != "" {
-		return ": " + name
-	}
-	return ""
-}
-
-func milestones(r *phases.Run) string {
-	var parts []string
-	if !r.Start.IsZero() && !r.Serving.IsZero() {
-		parts = append(parts, "serving after "+duration(r.Serving.Sub(r.Start)))
-	}
-	if !r.Start.IsZero() && !r.Ready.IsZero() {
-		parts = append(parts, "ready after "+roughly(r.Ready.Sub(r.Start)))
-	}
-	if r.Waiting.Lease != "" {
-		parts = append(parts, "standing by")
-	}
-	if len(parts) == 0 {
-		return ""
-	}
-	return ": " + strings.Join(parts, ", ")
-}
-
 func (w *writer) describeLoop(loop []*phases.Run) *finding {
 	first, r := loop[0], loop[len(loop)-1]
 	at := []klog.Position{first.Pos}
@@ -219,15 +124,13 @@ func (w *writer) describeLoop(loop []*phases.Run) *finding {
 	text := w.runName(r)
 	switch {
 	case len(loop) > 1 && r.Failure != nil:
-		text += fmt.Sprintf(" is in a crash loop: %d runs failed%s%s", len(loop), w.period(first.End, r.End), because(r.Failure))
-		if !slices.ContainsFunc(w.runs, func(o phases.Run) bool { return o.Stream == r.Stream && o.Pos.Offset > r.Pos.Offset }) {
-			break
-		}
-		text = strings.Replace(text, " is in a ", " was in a ", 1)
+		text += fmt.Sprintf(" failed %d times in a crash loop%s%s", len(loop), w.period(first.End, r.End), because(r.Failure))
 	case len(loop) > 1:
 		text += fmt.Sprintf(" started %d times%s, and logged neither a finished boot nor an error", len(loop), w.period(first.Start, r.Start))
 	case len(w.runs) == 1 && !r.Start.IsZero(): // the verdict has the story
-		text += " started" + w.period(r.Start, r.Start)
+		if text += " started" + w.period(r.Start, r.Start); r.Failure != nil {
+			text += " and failed" + w.period(r.End, r.End)
+		}
 	case r.Start.IsZero():
 		text += " " + story(r)
 	default:
@@ -243,9 +146,6 @@ func (w *writer) describeLoop(loop []*phases.Run) *finding {
 	}
 	f := w.finding(runLevel(r), text, at...)
 	f.Details = w.runDetails(r)
-	if len(loop) == 1 && len(r.Phases) > 1 {
-		f.Chart = phaseChart(r)
-	}
 	for _, r := range loop {
 		f.Marks = append(f.Marks, runMarks(r)...)
 	}
@@ -254,19 +154,20 @@ func (w *writer) describeLoop(loop []*phases.Run) *finding {
 
 func (w *writer) runDetails(r *phases.Run) []string {
 	var lines []string
+	wide := style{width: max(w.width, 300)} // these are the lines that the reader came for
 	if f := r.Failure; f != nil {
-		lines = append(lines, "error: "+w.clip(f.Text))
+		lines = append(lines, "error: "+wide.clip(f.Text))
 		if f.Cause.Text != "" {
-			lines = append(lines, fmt.Sprintf("cause: %s [%s]", w.clip(dialError(f.Cause.Text)), w.where(f.Cause.Pos)))
+			lines = append(lines, fmt.Sprintf("cause: %s [%s]", wide.clip(dialError(f.Cause.Text)), w.where(f.Cause.Pos)))
 		}
 	} else if etcd := r.Waiting.Etcd; etcd.Text != "" {
-		lines = append(lines, fmt.Sprintf("etcd: %s [%s]", w.clip(dialError(etcd.Text)), w.where(etcd.Pos)))
+		lines = append(lines, fmt.Sprintf("etcd: %s [%s]", wide.clip(dialError(etcd.Text)), w.where(etcd.Pos)))
 	}
 	if checks := r.Waiting.Checks; len(checks) > 0 {
-		lines = append(lines, "readyz last failed: "+w.clip(some(checks, max(w.top, 4))))
+		lines = append(lines, "readyz last failed: "+wide.clip(some(checks, max(w.top, 4))))
 	}
 	if caches := r.Waiting.Caches; len(caches) > 0 && (r.Failure == nil || !r.Serving.IsZero()) {
-		lines = append(lines, "caches not synced: "+w.clip(some(caches, max(w.top, 4))))
+		lines = append(lines, "caches not synced: "+wide.clip(some(caches, max(w.top, 4))))
 	}
 	return lines
 }
@@ -287,37 +188,4 @@ func dialError(text string) string {
 		}
 	}
 	return desc
-}
-
-func phaseChart(r *phases.Run) *chart {
-	start := r.Phases[0].Start
-	c := &chart{Total: r.Phases[len(r.Phases)-1].End.Sub(start)}
-	for _, p := range r.Phases {
-		b := bar{Label: p.Name, From: p.Start.Sub(start), Length: p.End.Sub(p.Start), Note: activities[p.Name], Class: "phase-" + p.Name}
-		b.Value = duration(b.Length)
-		switch {
-		case p.Unfinished && r.Outcome == phases.Failed:
-			b.Note, b.Class = b.Note+"; failed here", "bad"
-		case p.Unfinished:
-			b.Note += "; no end in the log"
-		case p.End.Equal(r.Ready) && r.Component == phases.APIServer:
-			b.Note += "; end inferred"
-		}
-		c.Bars = append(c.Bars, b)
-	}
-	return c
-}
-
-func runMarks(r *phases.Run) []mark {
-	var marks []mark
-	lane := cmp.Or(string(r.Component), "unknown program")
-	for _, p := range r.Phases {
-		marks = append(marks, mark{lane, "phase-" + p.Name, p.Name + ": " + duration(p.End.Sub(p.Start)), p.Start, p.End})
-	}
-	if r.Failure != nil {
-		marks = append(marks, mark{lane, "bad", "failed" + because(r.Failure), r.End, r.End})
-	} else if r.Ending == phases.Shutdown {
-		marks = append(marks, mark{lane, "other", "shut down", r.End, r.End})
-	}
-	return marks
 }

@@ -20,8 +20,6 @@ type comparedBoot struct {
 	run  phases.Run
 }
 
-var comparedPhases = []string{"options", "config", "storage", "apis", "caches", "bootstrap"}
-
 // add takes the last boot of a log that shows one from its start.
 func (c *comparison) add(a *analysis) {
 	for _, r := range slices.Backward(a.runs) {
@@ -38,11 +36,11 @@ func (c *comparison) section() *section {
 	if len(c.boots) < 2 {
 		return nil
 	}
-	t := &table{Head: slices.Concat([]string{""}, comparedPhases, []string{"ready after"})}
+	t := &table{Head: slices.Concat([]string{""}, apiServerPhases, []string{"ready after"})}
 	for i, name := range c.names() {
 		r := &c.boots[i].run
 		row := []string{name}
-		for _, name := range comparedPhases {
+		for _, name := range apiServerPhases {
 			cell := "-"
 			if d, ok := phaseLength(r, name); ok {
 				cell = duration(d)
@@ -59,7 +57,9 @@ func (c *comparison) section() *section {
 		}
 		t.Rows = append(t.Rows, row)
 	}
-	return &section{Title: "API-server boots side by side", Table: t, Note: c.outlier()}
+	s := &section{Title: "API-server boots side by side", Table: t}
+	s.note(c.outlier())
+	return s
 }
 
 // names returns the names of the logs without the directory that they share.
@@ -88,11 +88,11 @@ func phaseLength(r *phases.Run, name string) (time.Duration, bool) {
 // outlier names the phase in which one boot is furthest above the median of the others.
 func (c *comparison) outlier() string {
 	text, widest, names := "", time.Duration(0), c.names()
-	for _, phase := range comparedPhases {
+	for _, phase := range apiServerPhases {
 		var lengths []float64
 		var owners []string
 		for i := range c.boots {
-			if d, ok := phaseLength(&c.boots[i].run, phase); ok {
+			if d, ok := phaseLength(&c.boots[i].run, phase); ok && len(absorbed(&c.boots[i].run, phase)) == 0 {
 				lengths, owners = append(lengths, float64(d)), append(owners, names[i])
 			}
 		}
@@ -109,4 +109,27 @@ func (c *comparison) outlier() string {
 		}
 	}
 	return text
+}
+
+// timeline lines the boots up at their starts.
+func (c *comparison) timeline() *timeline {
+	var total time.Duration
+	for _, b := range c.boots {
+		total = max(total, b.run.Phases[len(b.run.Phases)-1].End.Sub(b.run.Start))
+	}
+	t := new(timeline)
+	for i, name := range c.names() {
+		l, r := lane{Name: name}, &c.boots[i].run
+		for _, m := range runMarks(r) {
+			if b := (box{Class: m.Class, Title: m.Label}); m.End.Sub(r.Start) <= total && m.Class != "other" {
+				b.X, b.Width = place(m.Start.Sub(r.Start), m.End.Sub(m.Start), total)
+				l.Boxes = append(l.Boxes, b)
+			}
+		}
+		t.Lanes = append(t.Lanes, l)
+	}
+	for i := range time.Duration(3) {
+		t.Ticks = append(t.Ticks, tick{percent(float64(i+1) / 4), duration(total * (i + 1) / 4)})
+	}
+	return t
 }

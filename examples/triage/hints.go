@@ -8,7 +8,7 @@ var causeWords = map[admission.Cause]struct{ name, hint string }{
 	admission.ServiceNotFound:      {"Service not found", "create the Service before the webhook configuration, or delete a leftover configuration"},
 	admission.NoEndpoints:          {"no endpoints", "check that the webhook's pods are ready and match the Service's selector"},
 	admission.BadService:           {"unusable Service", "check that the Service has a cluster IP and the port that the configuration names"},
-	admission.ConnectionRefused:    {"connection refused", "check that a pod is ready and listens on the Service's targetPort"},
+	admission.ConnectionRefused:    {"connection refused", "check that the webhook is up and listens there (behind a Service, on its targetPort)"},
 	admission.Unreachable:          {"unreachable", "check routes, firewalls and kube-proxy between the API server and the pod"},
 	admission.DNS:                  {"DNS lookup failed", "check that the URL's host resolves on the API server's node"},
 	admission.Timeout:              {"timeout", "check the webhook's latency, and firewalls that drop the API server's packets"},

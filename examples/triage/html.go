@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/klogparse/klogparse/examples/internal/cli"
 )
@@ -131,29 +130,6 @@ func (o *htmlOutput) finish() error {
 	}
 	_, err := fmt.Fprintf(o.stdout, "Wrote %s, with %s.\n", cli.Printable(o.path), count(len(o.page.Logs), "log"))
 	return err
-}
-
-// timeline lines the boots up at their starts.
-func (c *comparison) timeline() *timeline {
-	var total time.Duration
-	for _, b := range c.boots {
-		total = max(total, b.run.Phases[len(b.run.Phases)-1].End.Sub(b.run.Start))
-	}
-	t := new(timeline)
-	for i, name := range c.names() {
-		l, r := lane{Name: name}, &c.boots[i].run
-		for _, m := range runMarks(r) {
-			if b := (box{Class: m.Class, Title: m.Label}); m.End.Sub(r.Start) <= total && m.Class != "other" {
-				b.X, b.Width = place(m.Start.Sub(r.Start), m.End.Sub(m.Start), total)
-				l.Boxes = append(l.Boxes, b)
-			}
-		}
-		t.Lanes = append(t.Lanes, l)
-	}
-	for i := range time.Duration(3) {
-		t.Ticks = append(t.Ticks, tick{percent(float64(i+1) / 4), duration(total * (i + 1) / 4)})
-	}
-	return t
 }
 
 // checkPagePath refuses to write the page over a log, which "triage -html *.log" would do.

@@ -24,7 +24,7 @@ func (w *writer) installs() *section {
 			waves[len(waves)-1] = append(waves[len(waves)-1], in)
 		}
 		if r.MoreInstalls > 0 {
-			s.Note = "There were more installs than are kept for one run."
+			s.note("There were more installs than are kept for one run.")
 		}
 	}
 	s.Title, s.More = "Installed after the boot, in "+count(len(waves), "wave"), max(0, len(waves)-w.top)

@@ -23,6 +23,8 @@ var harmless = []struct{ starts, contains, reason string }{
 	{"[core] ", "handshake failed: context canceled", "spare etcd connections being dropped"},
 	{"No authentication-kubeconfig provided", "", "no delegated authentication set up"},
 	{"No authorization-kubeconfig provided", "", "no delegated authentication set up"},
+	{"Error removing old endpoints from kubernetes service", "refusing to erase all endpoints", "the last server withdrawing itself"},
+	{"Unable to remove endpoints from kubernetes service", "refusing to erase all endpoints", "the last server withdrawing itself"},
 	{"watch chan error", "required revision has been compacted", "watches restarting after a compaction"},
 }
 
@@ -111,7 +113,7 @@ func (w *writer) warnings() *section {
 		reasons = append(reasons, fmt.Sprintf("%d× %s", n, groups[0].Harmless))
 	}
 	if len(reasons) > 0 {
-		s.Note = "Harmless: " + strings.Join(reasons, "; ") + "."
+		s.note("Harmless: " + strings.Join(reasons, "; ") + ".")
 	}
 	return s
 }

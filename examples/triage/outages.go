@@ -12,76 +12,117 @@ import (
 	"github.com/klogparse/klogparse/phases"
 )
 
-// failedOpen lists the outages that rejected nothing. The others are among the rejections.
-func (w *writer) failedOpen() *section {
-	var quiet, open []admission.Outage
-	for _, o := range w.outages {
-		if o.Rejected == 0 {
-			quiet = append(quiet, o)
-		}
-		if o.LetThrough > 0 {
-			open = append(open, o)
-		}
-	}
-	var calls []string
-	total := 0
-	for _, group := range groupBy(open, func(o admission.Outage) string { return o.Webhook }) {
-		n := 0
-		for _, o := range group {
-			n += o.LetThrough
-		}
-		calls, total = append(calls, strconv.Itoa(n)), total+n
-	}
-	switch {
-	case len(calls) == 1:
-		w.conclude(warn, "Webhook %s failed open %s: requests went on without it", w.clip(open[0].Webhook), count(total, "time"))
-	case len(calls) > 4:
-		w.conclude(warn, "%d webhooks failed open, %d times in all: requests went on without them", len(calls), total)
-	case len(calls) > 1:
-		w.conclude(warn, "%d webhooks failed open, %s times: requests went on without them", len(calls), some(calls, 4))
-	case len(quiet) > 0:
-		w.conclude(warn, "%s, with no word of what became of the requests", count(len(quiet), "webhook outage"))
-	}
-	if len(quiet) > w.top {
-		slices.SortStableFunc(quiet, func(a, b admission.Outage) int { return cmp.Compare(len(b.Events), len(a.Events)) })
-	}
-	return fill(&section{Title: "Failed webhook calls that rejected nothing"}, w.top, quiet, w.describeOutage)
+// failures are all the outages of one webhook.
+type failures struct {
+	webhook                     string
+	outages                     []admission.Outage
+	calls, rejected, letThrough int
 }
 
-func (w *writer) describeOutage(o admission.Outage) *finding {
-	l, what := warn, "failed "+count(len(o.Events), "time")
-	switch {
-	case o.Rejected > 0 && o.Rejected < len(o.Events):
-		l, what = bad, what+" and rejected "+count(o.Rejected, "request")
-	case o.Rejected > 0:
-		l, what = bad, "failed closed and rejected "+count(o.Rejected, "request")
-	case o.LetThrough == len(o.Events):
-		what = "failed open " + count(o.LetThrough, "time")
+func (w *writer) failingWebhooks() []failures {
+	var all []failures
+	for _, outages := range groupBy(w.outages, func(o admission.Outage) string { return o.Webhook }) {
+		f := failures{webhook: outages[0].Webhook, outages: outages}
+		for _, o := range outages {
+			f.calls, f.rejected, f.letThrough = f.calls+len(o.Events), f.rejected+o.Rejected, f.letThrough+o.LetThrough
+		}
+		all = append(all, f)
 	}
+	return all
+}
+
+// failedOpen lists the failing webhooks that rejected nothing. The others are among the rejections.
+func (w *writer) failedOpen() *section {
+	quiet := slices.DeleteFunc(w.failingWebhooks(), func(f failures) bool { return f.rejected > 0 })
+	open := slices.DeleteFunc(w.failingWebhooks(), func(f failures) bool { return f.letThrough == 0 })
+	var calls []string
+	total := 0
+	for _, f := range open {
+		calls, total = append(calls, strconv.Itoa(f.letThrough)), total+f.letThrough
+	}
+	switch {
+	case len(open) == 1:
+		w.conclude(warn, "Webhook %s failed open %s: requests went on without it", w.clip(open[0].webhook), times(total))
+	case len(open) > 4:
+		w.conclude(warn, "%d webhooks failed open, %d times in all: requests went on without them", len(open), total)
+	case len(open) > 1:
+		w.conclude(warn, "%d webhooks failed open, %s times: requests went on without them", len(open), some(calls, 4))
+	case len(quiet) > 0:
+		w.conclude(warn, "%s failed, with no word of what became of the requests", count(len(quiet), "webhook"))
+	}
+	if len(quiet) > w.top {
+		slices.SortStableFunc(quiet, func(a, b failures) int { return cmp.Compare(b.calls, a.calls) })
+	}
+	return fill(&section{Title: "Failed webhook calls that rejected nothing"}, w.top, quiet, w.describeFailures)
+}
+
+func (f failures) summary() (level, string) {
+	switch {
+	case f.rejected == f.calls:
+		return bad, "failed closed and rejected " + count(f.rejected, "request")
+	case f.rejected > 0:
+		return bad, "failed " + times(f.calls) + " and rejected " + count(f.rejected, "request")
+	case f.letThrough == f.calls:
+		return warn, "failed open " + times(f.calls)
+	}
+	return warn, "failed " + times(f.calls)
+}
+
+func (w *writer) describeFailures(f failures) *finding {
 	var (
+		calls   []*admission.Event
 		at      []klog.Position
 		details []string
-		hint    string
+		marks   []mark
+		spans   []string
 	)
-	for _, c := range o.Causes {
-		e := &w.events[o.Events[slices.IndexFunc(o.Events, func(i int) bool { return w.events[i].Cause == c.Cause })]]
-		words := causeWords[c.Cause]
-		line := fmt.Sprintf("%d× %s", c.Calls, cmp.Or(words.name, string(c.Cause)))
-		if c.Cause == "" {
-			line += ": " + w.clip(e.Message)
-		} else if e.Endpoint.Dialed != "" {
-			line += " at " + w.clip(e.Endpoint.Dialed)
+	for _, o := range f.outages {
+		for _, i := range o.Events {
+			calls = append(calls, &w.events[i])
 		}
-		timing, allocation := w.serviceTiming(e)
-		at, details, hint = append(at, e.Pos, allocation), append(details, line+timing), cmp.Or(words.hint, hint)
+		l, what := failures{calls: len(o.Events), rejected: o.Rejected, letThrough: o.LetThrough}.summary()
+		marks = append(marks, mark{f.webhook, l.String(), what, o.Start, o.End})
+		spans = append(spans, count(len(o.Events), "call")+w.period(o.Start, o.End))
 	}
-	if hint != "" { // of the cause that came last
-		details = append(details, "hint: "+hint)
+	causes := groupBy(calls, func(e *admission.Event) admission.Cause { return e.Cause })
+	for _, same := range causes {
+		timing, allocation := w.serviceTiming(same[0])
+		at, details = append(at, same[0].Pos, allocation), append(details, w.describeCause(same)+timing)
 	}
-	f := w.finding(l, w.subject(&w.events[o.Events[0]])+" "+what+w.period(o.Start, o.End), append(at, w.events[o.Events[len(o.Events)-1]].Pos)...)
-	f.Details = details
-	f.Marks = []mark{{o.Webhook, l.String(), what, o.Start, o.End}}
-	return f
+	// The hint is for the most frequent cause, and of equals for the later.
+	slices.Reverse(causes)
+	for _, same := range largestFirst(causes) {
+		if hint := causeWords[same[0].Cause].hint; hint != "" {
+			details = append(details, "hint: "+hint)
+			break
+		}
+	}
+	l, what := f.summary()
+	if len(spans) > 1 {
+		what += " in " + count(len(spans), "outage")
+		if len(spans) > w.top {
+			spans = []string{"all" + w.period(f.outages[0].Start, f.outages[len(spans)-1].End)}
+		}
+		details = append(details, "outages: "+some(spans, 50))
+	} else {
+		what += w.period(f.outages[0].Start, f.outages[0].End)
+	}
+	found := w.finding(l, w.subject(calls[0])+" "+what, append(at, calls[len(calls)-1].Pos)...)
+	found.Details, found.Marks = details, marks
+	return found
+}
+
+// describeCause describes calls that failed for one reason.
+func (w *writer) describeCause(same []*admission.Event) string {
+	e := same[0]
+	line := fmt.Sprintf("%d× %s", len(same), cmp.Or(causeWords[e.Cause].name, string(e.Cause)))
+	switch {
+	case e.Cause == "" || e.Cause == admission.Proxy || e.Cause == admission.HTTPStatus || e.Cause == admission.BadResponse:
+		return line + ": " + w.clip(e.Message) // the name alone says too little
+	case e.Endpoint.Dialed != "" && !slices.ContainsFunc(same, func(o *admission.Event) bool { return o.Endpoint.Dialed != e.Endpoint.Dialed }):
+		return line + " at " + w.clip(e.Endpoint.Dialed)
+	}
+	return line
 }
 
 // subject names the webhook or plugin of an event.
@@ -114,7 +155,7 @@ func (w *writer) serviceTiming(e *admission.Event) (string, klog.Position) {
 	case best.Name == "":
 		return "", klog.Position{}
 	case missing:
-		return fmt.Sprintf(": %s did not exist yet, and got its IP %s later", name, duration(gap)), best.Pos
+		return fmt.Sprintf(": %s did not exist yet, and got its IP %s later", e.Endpoint.Service, duration(gap)), best.Pos
 	}
-	return fmt.Sprintf(", %s after Service %s got its IP", duration(gap), name), best.Pos
+	return fmt.Sprintf(", %s after Service %s got its IP", duration(gap), e.Endpoint.Service), best.Pos
 }

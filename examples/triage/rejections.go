@@ -13,17 +13,17 @@ import (
 
 // A rejection is the requests that one webhook or plugin refused: by failing closed, or else by denying them.
 type rejection struct {
-	by      string
-	count   int
-	outage  *admission.Outage
-	denials []*admission.Event
+	by       string
+	count    int
+	failures *failures
+	denials  []*admission.Event
 }
 
 func (w *writer) rejections() *section {
 	var all []rejection
-	for i := range w.outages {
-		if o := &w.outages[i]; o.Rejected > 0 {
-			all = append(all, rejection{by: o.Webhook, count: o.Rejected, outage: o})
+	for _, f := range w.failingWebhooks() {
+		if f.rejected > 0 {
+			all = append(all, rejection{by: f.webhook, count: f.rejected, failures: &f})
 		}
 	}
 	for _, denials := range w.eventGroups(admission.Denied, admission.DryRunRefused) {
@@ -33,48 +33,35 @@ func (w *writer) rejections() *section {
 	w.concludeRejections(all)
 
 	s := fill(&section{Title: "Rejected requests"}, w.top, all, func(r rejection) *finding {
-		if r.outage != nil {
-			return w.describeOutage(*r.outage)
+		if r.failures != nil {
+			return w.describeFailures(*r.failures)
 		}
 		return w.describeObjections(bad, "denied", r.denials)
 	})
 	if slices.ContainsFunc(w.runs, func(r phases.Run) bool { return r.Component == phases.APIServer && r.Outcome != phases.Failed }) ||
 		slices.ContainsFunc(w.events, func(e admission.Event) bool { return e.Source == admission.Dispatcher }) {
-		if s.Note = "Denials by mutating webhooks, policies and built-in plugins leave no line in a server's log."; len(all) == 0 {
-			s.Note = "None logged. " + s.Note
-		}
+		s.note("Denials by mutating webhooks, policies and built-in plugins leave no line in a server's log.")
 	}
 	return s
 }
 
+// concludeRejections takes the rejections with the most frequent first.
 func (w *writer) concludeRejections(all []rejection) {
-	var failing, denying []string
-	total := 0
+	if len(all) == 0 {
+		return
+	}
+	total, by := 0, w.clip(all[0].by)
 	for _, r := range all {
-		if total += r.count; r.outage != nil {
-			failing = append(failing, r.by)
-		} else {
-			denying = append(denying, r.by)
-		}
+		total += r.count
 	}
-	var parts []string
-	if len(failing) > 0 {
-		parts = append(parts, w.names(failing, "webhook")+" failed closed")
+	if all[0].failures != nil {
+		by += ", which failed closed"
 	}
-	if len(denying) > 0 {
-		parts = append(parts, w.names(denying, "admission check")+" said no")
+	if len(all) == 1 {
+		w.conclude(bad, "%s rejected by %s", count(total, "request"), by)
+	} else {
+		w.conclude(bad, "%s rejected by %d webhooks or plugins; most (%d) by %s", count(total, "request"), len(all), all[0].count, by)
 	}
-	if total > 0 {
-		w.conclude(bad, "%s rejected: %s", count(total, "request"), strings.Join(parts, "; "))
-	}
-}
-
-// names lists one or two names, and counts more.
-func (w *writer) names(names []string, noun string) string {
-	if names = slices.Compact(slices.Sorted(slices.Values(names))); len(names) > 2 {
-		return count(len(names), noun)
-	}
-	return w.clip(some(names, 2))
 }
 
 // eventGroups returns the events of some kinds by who caused them. So that a request counts once,
@@ -163,7 +150,7 @@ func (w *writer) otherAdmission() *section {
 func (w *writer) describeConversion(events []*admission.Event) *finding {
 	first, last := events[0], events[len(events)-1]
 	kind := w.clip(strings.TrimSpace(first.Object.APIVersion + " " + cmp.Or(first.Object.Kind, first.Object.Resource)))
-	f := w.finding(warn, fmt.Sprintf("The conversion webhook of %s failed, logged %s%s", kind, count(len(events), "time"), w.period(first.Time, last.Time)), first.Pos, last.Pos)
+	f := w.finding(warn, fmt.Sprintf("The conversion webhook of %s failed, logged %s%s", kind, times(len(events)), w.period(first.Time, last.Time)), first.Pos, last.Pos)
 	if f.Details = []string{w.clip(last.Message)}; causeWords[last.Cause].hint != "" {
 		f.Details = append(f.Details, "hint: "+causeWords[last.Cause].hint)
 	}

@@ -26,7 +26,14 @@ type section struct {
 	More     int  // findings left out
 	Folded   bool // its findings are many and alike, so the page shows one line of each
 	Table    *table
-	Note     string
+	Notes    []string
+}
+
+// note adds a remark, unless it is empty or already there.
+func (s *section) note(text string) {
+	if text != "" && !slices.Contains(s.Notes, text) {
+		s.Notes = append(s.Notes, text)
+	}
 }
 
 type finding struct {
@@ -98,13 +105,19 @@ func newReport(a *analysis, s style, forPage bool) *report {
 	if a.err != nil {
 		w.conclude(bad, "The log could not be read to its end: %v", a.err)
 	}
+	var notes []string
 	for _, s := range []*section{
 		w.boots(), w.rejections(), w.failedOpen(), w.otherAdmission(),
 		w.stallList(), w.slowRequests(), w.slowOperations(), w.installs(), w.warnings(),
 	} {
-		if len(s.Findings) > 0 || s.Table != nil || s.Note != "" {
+		if len(s.Findings) > 0 {
 			r.Sections = append(r.Sections, s)
+		} else {
+			notes = append(notes, s.Notes...)
 		}
+	}
+	if len(notes) > 0 {
+		r.Sections = append(r.Sections, &section{Title: "Notes", Notes: notes})
 	}
 	switch {
 	case len(w.verdict) > 0:
@@ -124,9 +137,11 @@ func (w *writer) conclude(l level, format string, args ...any) {
 }
 
 func (w *writer) intro() string {
-	text := count(w.records, "record")
-	if w.records > 0 {
-		text += fmt.Sprintf(" over %s from %s", duration(w.last.Sub(w.first)), w.first.Format("2006-01-02 15:04:05 -07:00"))
+	text := count(w.records, "klog record")
+	if start := w.first.Format("2006-01-02 15:04:05 -07:00"); w.last.After(w.first) {
+		text += " over " + duration(w.last.Sub(w.first)) + " from " + start
+	} else if w.records > 0 {
+		text += " at " + start
 	}
 	var caveats []string
 	for _, c := range []struct {
@@ -135,7 +150,7 @@ func (w *writer) intro() string {
 	}{
 		{w.flags&klog.YearGuessed != 0, "year guessed"},
 		{w.flags&klog.ZoneAssumed != 0, "zone assumed"},
-		{w.flags&klog.Collapsed != 0, "newlines lost"},
+		{w.flags&klog.Collapsed != 0, "white space collapsed"},
 		{w.truncated > 0, fmt.Sprintf("%d cut short", w.truncated)},
 		{w.foreign > 0, count(w.foreign, "line") + " of other text"},
 	} {
@@ -184,6 +199,8 @@ func (a *analysis) period(start, end time.Time) string {
 		return ""
 	case from == to:
 		return " at " + from
+	case start.YearDay() == end.YearDay() && end.Sub(start) < 24*time.Hour:
+		return " from " + from + " to " + end.Format(time.TimeOnly)
 	default:
 		return " from " + from + " to " + to
 	}

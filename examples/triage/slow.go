@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/exp/stats"
 
+	"github.com/klogparse/klogparse/klog"
 	"github.com/klogparse/klogparse/phases"
 	"github.com/klogparse/klogparse/trace"
 )
@@ -30,15 +31,17 @@ func (w *writer) slowRequests() *section {
 	requests := w.slowest(func(r trace.Request, ok bool) bool { return ok && !r.LongRunning() })
 	s := fill(&section{Title: "Slowest requests", Folded: true}, w.top, requests, w.describeTrace)
 	if len(requests) == 0 {
-		s.Note = w.whyNoTraces()
+		s.note(w.whyNoTraces())
 		return s
 	}
-	s.Note = "Traces are a sample of slow calls only (500 ms or more), so these figures say nothing of the rest."
-	if len(w.stalls) == 0 {
+	s.note("Traces are a sample of slow calls only (500 ms or more), so these figures say nothing of the rest.")
+	if len(requests) == 1 {
+		w.conclude(warn, "1 slow request, of %s", duration(requests[0].Total))
+	} else if len(w.stalls) == 0 {
 		w.conclude(warn, "%s; the slowest took %s", count(len(requests), "slow request"), duration(requests[0].Total))
 	}
 	if len(requests) > 1 {
-		s.Table = &table{Head: []string{"", "count", "median", "p99"}}
+		s.Table = &table{Head: []string{"by request, and by client", "count", "median", "p99"}}
 		w.addRows(s.Table, requests, func(r trace.Request) string { return r.Verb + " " + resource(r) })
 		w.addRows(s.Table, requests, func(r trace.Request) string { return "from " + client(r) })
 	}
@@ -52,13 +55,13 @@ func (w *writer) whyNoTraces() string {
 		var minor int
 		_, err := fmt.Sscanf(r.Version, "v1.%d", &minor)
 		switch {
-		case r.Component != phases.APIServer || r.Outcome == phases.Failed:
+		case r.Component != phases.APIServer || r.Outcome == phases.Failed || r.Outcome == phases.Incomplete && r.Serving.IsZero():
 		case err == nil && minor >= 31 && !w.verbose:
-			return "Unknown: from Kubernetes 1.31 the API server logs traces of slow requests only at -v=2 or higher."
+			return "Whether any request was slow is unknown: from Kubernetes 1.31 traces need -v=2 or higher."
 		case err != nil && !w.verbose:
-			note = "No traces of any. From Kubernetes 1.31 they need -v=2, and the log does not state its version."
+			note = "No slow request was traced. From Kubernetes 1.31 that needs -v=2; the log states no version."
 		case note == "":
-			note = "None logged. Only calls of 500 ms or more leave a trace."
+			note = "No slow request was traced; only calls of 500 ms or more are."
 		}
 	}
 	return note
@@ -101,7 +104,11 @@ func client(r trace.Request) string {
 
 func (w *writer) traceName(t *trace.Trace) string {
 	if r, ok := t.Request(); ok {
-		return w.clip(r.Verb + " " + resource(r) + " " + strings.Trim(r.Namespace+"/"+r.Name, "/"))
+		object := strings.Trim(r.Namespace+"/"+r.Name, "/")
+		if r.Name == "" && object != "" {
+			object = "in " + object
+		}
+		return w.clip(r.Verb + " " + resource(r) + " " + object)
 	}
 	subject := cmp.Or(t.Fields.Get("webhook"), t.Fields.Get("key"), t.Fields.Get("name"), t.Fields.Get("type"))
 	return w.clip(cmp.Or(t.Name, "a trace with no first line") + " " + subject)
@@ -117,6 +124,7 @@ func shares(b trace.Breakdown) []bar {
 
 func (w *writer) describeTrace(t *trace.Trace) *finding {
 	text, b := duration(t.Total)+"  "+w.traceName(t), t.Breakdown()
+	at := []klog.Position{t.Pos}
 	var parts []string
 	for _, part := range shares(b) {
 		if percent := 100 * part.Length.Seconds() / t.Total.Seconds(); percent >= 10 {
@@ -129,10 +137,14 @@ func (w *writer) describeTrace(t *trace.Trace) *finding {
 	if b.Inferred {
 		text += " (inferred)"
 	}
+	if inner := w.innerTrace(t, b); inner != nil {
+		text += "; probably " + w.clip(cmp.Or(inner.Fields.Get("webhook"), inner.Name))
+		at = append(at, inner.Pos)
+	}
 	if t.Truncated {
 		text += " (trace cut short)"
 	}
-	f := w.finding(neutral, text, t.Pos)
+	f := w.finding(neutral, text, at...)
 	if w.forPage {
 		f.Chart, f.Details = w.waterfall(t), w.traceDetails(t)
 		if r, ok := t.Request(); ok && !r.LongRunning() {
@@ -140,4 +152,31 @@ func (w *writer) describeTrace(t *trace.Trace) *finding {
 		}
 	}
 	return f
+}
+
+// innerTrace returns the webhook or etcd call that probably made a request slow whose own steps do not tell.
+// Up to Kubernetes 1.25 such a call is a trace of its own with no request id, logged just before the request's.
+func (w *writer) innerTrace(t *trace.Trace, b trace.Breakdown) *trace.Trace {
+	const lookBack, rounding = 32, 2 * time.Millisecond
+	r, isRequest := t.Request()
+	if !isRequest || len(t.Nested) > 0 || t.Start.IsZero() || b.Other+b.Unaccounted < t.Total/2 {
+		return nil
+	}
+	at, _ := slices.BinarySearchFunc(w.traces, t.Pos.Offset, func(o trace.Trace, offset int64) int { return cmp.Compare(o.Pos.Offset, offset) })
+	var found *trace.Trace
+	for i := at - 1; i >= max(0, at-lookBack); i-- {
+		o := &w.traces[i]
+		if o.Stream != t.Stream || o.Total < t.Total/2 || o.Start.Before(t.Start.Add(-rounding)) || o.End().After(t.End().Add(rounding)) {
+			continue
+		}
+		sameResource := strings.HasSuffix(o.Fields.Get("resource"), "Resource="+r.Resource) || strings.Contains(o.Fields.Get("key"), "/"+r.Resource+"/")
+		if !sameResource {
+			continue
+		}
+		if found != nil && found.Fields.Get("webhook") != o.Fields.Get("webhook") {
+			return nil // it could be either
+		}
+		found = cmp.Or(found, o)
+	}
+	return found
 }

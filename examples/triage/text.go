@@ -81,7 +81,9 @@ func (o *textOutput) section(s *section) {
 	if s.Table != nil {
 		o.table(s.Table)
 	}
-	o.note(s.Note)
+	for _, note := range s.Notes {
+		o.note(note)
+	}
 }
 
 func (o *textOutput) note(text string) {

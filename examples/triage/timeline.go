@@ -27,6 +27,27 @@ type box struct {
 
 type tick struct{ X, Label string }
 
+// A key explains one colour.
+type key struct{ Class, Name string }
+
+var keys = []key{
+	{"phase-options", "options"}, {"phase-config", "config"}, {"phase-storage", "storage"}, {"storage", "storage"},
+	{"phase-apis", "apis"}, {"phase-caches", "caches"}, {"phase-bootstrap", "bootstrap"}, {"phase-election", "election"},
+	{"phase-start", "start"}, {"phase-register", "register"}, {"bad", "failed or rejected"}, {"warn", "let through"},
+	{"webhook", "waiting for a webhook"}, {"response", "writing the response"}, {"other", "other"},
+	{"unaccounted", "unaccounted"}, {"install", "installs"},
+}
+
+// Legend returns the keys of the colours that are used.
+func (t *timeline) Legend() []key {
+	used := slices.DeleteFunc(slices.Clone(keys), func(k key) bool {
+		return !slices.ContainsFunc(t.Lanes, func(l lane) bool {
+			return slices.ContainsFunc(l.Boxes, func(b box) bool { return b.Class == k.Class })
+		})
+	})
+	return slices.CompactFunc(used, func(a, b key) bool { return a.Name == b.Name })
+}
+
 const (
 	maxLanes = 14
 	// minWidth keeps an instant visible, as a share of the axis.
@@ -104,7 +125,7 @@ func foldLanes(lanes [][]linkedMark) [][]linkedMark {
 func ticks(start time.Time, total time.Duration) []tick {
 	const s, m, h = time.Second, time.Minute, time.Hour
 	step, layout := (total/6).Truncate(24*h)+24*h, "Jan 2"
-	for _, round := range []time.Duration{s / 100, s / 10, s / 2, s, 2 * s, 5 * s, 10 * s, 30 * s, m, 2 * m, 5 * m, 10 * m, 30 * m, h, 3 * h, 12 * h} {
+	for _, round := range []time.Duration{s / 100, s / 10, s / 2, s, 2 * s, 5 * s, 10 * s, 30 * s, m, 2 * m, 5 * m, 10 * m, 30 * m, h, 3 * h, 6 * h, 12 * h} {
 		if total/round < 7 {
 			step = round
 			break

@@ -16,6 +16,13 @@ func count(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun
 }
 
+func times(n int) string {
+	if n == 1 {
+		return "once"
+	}
+	return count(n, "time")
+}
+
 // duration returns d to about three digits.
 func duration(d time.Duration) string {
 	switch size := d.Abs(); {

@@ -1,0 +1,111 @@
+package klogparse_test
+
+import (
+	"fmt"
+	"io"
+	"log"
+	"strings"
+
+	"github.com/klogparse/klogparse/admission"
+	"github.com/klogparse/klogparse/klog"
+	"github.com/klogparse/klogparse/phases"
+	"github.com/klogparse/klogparse/trace"
+)
+
+// One read loop feeds all three analysers.
+func Example() {
+	f, err := klog.Open("testdata/lab/1.29-faults/apiserver.log", nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer f.Close()
+
+	var (
+		assembler trace.Assembler
+		decoder   admission.Decoder
+		tracker   phases.Tracker
+
+		traces []trace.Trace
+		events []admission.Event
+		runs   []phases.Run
+	)
+	for {
+		rec, err := f.Read()
+		if err == io.EOF {
+			break
+		} else if err != nil {
+			log.Print(err) // what came before the fault is still good
+			break
+		}
+		traces = append(traces, assembler.Add(rec)...)
+		events = append(events, decoder.Add(rec)...)
+		runs = append(runs, tracker.Add(rec)...)
+	}
+	traces = append(traces, assembler.Flush()...)
+	events = append(events, decoder.Flush()...)
+	runs = append(runs, tracker.Flush()...)
+
+	fmt.Println(runs[0].Component, runs[0].Version, runs[0].Outcome)
+	fmt.Println(len(admission.Outages(events, nil)), "webhook outages")
+	for _, stall := range trace.Stalls(traces, nil) {
+		fmt.Println(len(stall.Traces), "requests held by", stall.HeldBy)
+	}
+	// Output:
+	// kube-apiserver v1.29.4 booted
+	// 78 webhook outages
+	// 11 requests held by storage
+	// 11 requests held by storage
+}
+
+// A CI job fails if a component did not come up, and says why.
+func Example_ciGate() {
+	f, err := klog.Open("testdata/lab/1.29-etcd-never/apiserver.log", nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer f.Close()
+	runs, err := phases.ReadAll(f.Reader)
+	if err != nil {
+		log.Print(err)
+	}
+	for _, run := range runs {
+		if run.Outcome == phases.Failed {
+			fmt.Printf("%s failed in phase %s (%s): %s\n", run.Component, run.Failure.Phase, run.Failure.Class, run.Failure.Text)
+		}
+	}
+	// Output:
+	// kube-apiserver failed in phase storage (etcd): Error creating leases: error creating storage factory: context deadline exceeded
+}
+
+// A shipper is handed lines of many containers. Each container gets a Parser, and one Decoder serves them all.
+func Example_shipper() {
+	const denied = `Error from server: admission webhook "owner.example.com" denied the request: label owner is missing`
+	input := []struct{ container, line string }{
+		{"operator", `2026-03-14T08:15:02.1Z stderr P E0314 08:15:02.099000       1 sync.go:41] "Sync failed" err="pods \"web\" is forb`},
+		{"deploy-job", "2026-03-14T08:15:02.1Z stderr F " + denied},
+		{"operator", `2026-03-14T08:15:02.1Z stderr F idden: exceeded quota: tight"`},
+	}
+
+	parsers := map[string]*klog.Parser{}
+	var decoder admission.Decoder
+	ship := func(records []klog.Record) {
+		for _, rec := range records {
+			for _, e := range decoder.Add(rec) {
+				fmt.Println(e.Stream+":", e.Kind, "by", strings.TrimSpace(e.Webhook+" "+e.Plugin))
+			}
+		}
+	}
+	for _, in := range input {
+		if parsers[in.container] == nil {
+			parsers[in.container] = klog.NewParser(&klog.Options{Stream: in.container})
+		}
+		ship(parsers[in.container].AddLine(in.line))
+	}
+	// On a ticker, and when a container ends:
+	for _, p := range parsers {
+		ship(p.Flush())
+	}
+	// Unordered output:
+	// operator: denied by ResourceQuota
+	// deploy-job: denied by owner.example.com
+}

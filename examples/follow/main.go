@@ -1,0 +1,152 @@
+// Follow prints the admission failures of a log as it is written, within a second of their lines.
+//
+//	follow /var/log/kube-apiserver.log
+//	kubectl -n kube-system logs -f kube-apiserver-cp1 | follow
+//
+// It reads a file from its start and then waits for more, until it is interrupted; a pipe, until that ends.
+// To follow a file across rotations, pipe tail -F into it.
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"time"
+
+	"github.com/klogparse/klogparse/admission"
+	"github.com/klogparse/klogparse/examples/internal/cli"
+	"github.com/klogparse/klogparse/klog"
+)
+
+const interval = 200 * time.Millisecond
+
+func main() {
+	if len(os.Args) > 2 || len(os.Args) == 2 && len(os.Args[1]) > 1 && os.Args[1][0] == '-' {
+		fmt.Fprintln(os.Stderr, "Usage: follow [FILE]")
+		os.Exit(2)
+	}
+	name := append(os.Args, cli.Stdin)[1]
+	if err := run(name); err != nil && !cli.ClosedPipe(err) {
+		fmt.Fprintln(os.Stderr, "follow:", cli.Describe(name, err))
+		os.Exit(1)
+	}
+}
+
+func run(name string) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	if name == cli.Stdin {
+		return follow(ctx, os.Stdin, os.Stdout)
+	}
+	f, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+		return follow(ctx, growing{ctx, f}, os.Stdout)
+	}
+	return follow(ctx, f, os.Stdout)
+}
+
+// growing reads a file whose end is only where its writer has got to.
+type growing struct {
+	ctx  context.Context
+	file io.Reader
+}
+
+func (g growing) Read(b []byte) (int, error) {
+	for {
+		if n, err := g.file.Read(b); n > 0 || err != io.EOF {
+			return n, err
+		}
+		select {
+		case <-g.ctx.Done():
+			return 0, io.EOF
+		case <-time.After(interval):
+		}
+	}
+}
+
+// follow reports on the lines of r until they end or ctx is done.
+func follow(ctx context.Context, r io.Reader, w io.Writer) error {
+	lines, readErr := readLines(ctx, r)
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	parser := klog.NewParser(nil)
+	var hooks admission.Decoder
+	for ticks, idle := 0, true; ; {
+		var records []klog.Record
+		done := false
+		select {
+		case line, open := <-lines:
+			if idle, done = false, !open; open {
+				records = parser.AddLine(line)
+			}
+		case <-ticker.C:
+			// Only the next record shows that one is whole. A pause is the next best sign; but on a busy input
+			// a quiet pod's last record must not hold the others back.
+			if ticks++; idle || ticks%3 == 0 {
+				records = parser.Flush()
+			}
+			idle = true
+		case <-ctx.Done():
+			done = true
+		}
+		if done {
+			records = parser.Flush()
+		}
+		var events []admission.Event
+		for _, rec := range records {
+			events = append(events, hooks.Add(rec)...)
+		}
+		if done {
+			events = append(events, hooks.Flush()...)
+		}
+		if err := report(w, events); err != nil || ctx.Err() != nil && done {
+			return err
+		}
+		if done {
+			return *readErr
+		}
+	}
+}
+
+// readLines sends the lines of r. The error is set before the channel is closed.
+func readLines(ctx context.Context, r io.Reader) (<-chan string, *error) {
+	lines, err := make(chan string), new(error)
+	go func() {
+		defer close(lines)
+		scanner := bufio.NewScanner(r)
+		scanner.Buffer(nil, 16<<20)
+		for scanner.Scan() {
+			select {
+			case lines <- scanner.Text():
+			case <-ctx.Done():
+				return
+			}
+		}
+		*err = scanner.Err()
+	}()
+	return lines, err
+}
+
+func report(w io.Writer, events []admission.Event) error {
+	for _, e := range events {
+		line := fmt.Sprintf("%s %s", e.Kind, cmp.Or(e.Webhook, e.Plugin, e.Object.Kind))
+		if e.Kind == admission.CallFailed {
+			line += fmt.Sprintf(" (%s, %s)", e.FailurePolicy, e.Cause)
+		}
+		if !e.Time.IsZero() {
+			line = e.Time.Format("15:04:05.000 ") + line
+		}
+		if _, err := fmt.Fprintln(w, cli.Printable(line+": "+e.Message)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
