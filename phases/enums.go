@@ -32,7 +32,7 @@ const (
 	Booted Outcome = "booted"
 	// Failed means that it gave up before that.
 	Failed Outcome = "failed"
-	// Incomplete means that the log shows neither: it was still starting, or was stopped or killed.
+	// Incomplete means that the log shows neither. As a rule it was still starting, or was stopped or killed.
 	Incomplete Outcome = "incomplete"
 )
 

@@ -40,7 +40,7 @@ func lastWords(rec *klog.Record, booting bool) string {
 		}
 		return gluedError(rec.Text)
 	}
-	if !booting || strings.IndexByte(rec.Text, '\n') < 0 {
+	if strings.IndexByte(rec.Text, '\n') < 0 {
 		return ""
 	}
 	if last := rec.Text[strings.LastIndexByte(rec.Text, '\n')+1:]; foreignDeath(last) == &bareErrorMarker {
@@ -51,7 +51,7 @@ func lastWords(rec *klog.Record, booting bool) string {
 
 // gluedPanic returns the panic that hangs on a record of a collapsed log, or "".
 func gluedPanic(text string) string {
-	stack := strings.Index(text, " [running")
+	stack := strings.Index(text, "[running")
 	if stack < 0 {
 		return ""
 	}

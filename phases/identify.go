@@ -40,8 +40,8 @@ func byLease(s *sighting) (Component, bool) {
 	return c, c == ControllerManager || c == CloudControllerManager || c == Scheduler
 }
 
-func byVersionAttr(s *sighting) (Component, bool) {
-	return "", s.message == "Starting" && path.Base(s.rec.File) == "controllermanager.go"
+func byManagerFile(s *sighting) (Component, bool) {
+	return "", path.Base(s.rec.File) == "controllermanager.go"
 }
 
 // errorOwners are the starts of errors that only one component returns.
@@ -55,10 +55,8 @@ var errorOwners = []struct {
 	{"failed complete: ", Proxy},
 }
 
-// byError takes only the record with which main ends, and not other messages that start the same.
 func byError(s *sighting) (Component, bool) {
 	err, ok := s.rec.Attr("err")
-	ok = ok && s.message == s.marker.prefix
 	for _, row := range errorOwners {
 		if strings.HasPrefix(err.Value, row.prefix) {
 			return row.component, ok
@@ -68,7 +66,7 @@ func byError(s *sighting) (Component, bool) {
 }
 
 func byProxyVersion(s *sighting) (Component, bool) {
-	return Proxy, s.message == "Version info" && path.Base(s.rec.File) == "server.go"
+	return Proxy, path.Base(s.rec.File) == "server.go"
 }
 
 // named returns the one component that the name of a stream or lease mentions.
@@ -86,8 +84,7 @@ func named(name string) (found Component) {
 
 func firstWord(s string) string {
 	s = strings.TrimLeft(s, " ")
-	if i := strings.IndexAny(s, " \n"); i >= 0 {
-		return s[:i]
-	}
+	s, _, _ = strings.Cut(s, " ")
+	s, _, _ = strings.Cut(s, "\n")
 	return s
 }

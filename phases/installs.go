@@ -1,6 +1,7 @@
 package phases
 
 import (
+	"hash/maphash"
 	"net/netip"
 	"slices"
 	"strings"
@@ -14,16 +15,21 @@ const (
 // ownResources are written by the API server itself as it becomes ready.
 var ownResources = []string{"endpoints", "endpointslices.discovery.k8s.io"}
 
-type installKey struct {
-	kind        InstallKind
-	name, extra string
-}
+var installSeed = maphash.MakeSeed()
 
 // install notes the first appearance of something, and lists it if the boot is over.
 // A Service that is made anew is told from the old one by its IPs.
 func (l *life) install(s *sighting, kind InstallKind, name, ips string) {
-	key := installKey{kind, name, ips}
-	if _, known := l.installed[key]; known || name == "" || len(name)+len(ips) > maxName {
+	if name == "" || len(name)+len(ips) > maxName {
+		return
+	}
+	// Hashes spare a copy of each of the many names of a boot.
+	key := maphash.String(installSeed, name) + uint64(kind[0])
+	if ips != "" {
+		key += 3 * maphash.String(installSeed, ips)
+	}
+	i, known := slices.BinarySearch(l.installed, key)
+	if known {
 		return
 	}
 	afterBoot := l.booted || !l.bootShown()
@@ -34,19 +40,23 @@ func (l *life) install(s *sighting, kind InstallKind, name, ips string) {
 		return
 	}
 	if l.installed == nil {
-		l.installed = make(map[installKey]struct{}, 64)
+		l.installed = make([]uint64, 0, 64)
 	}
-	key.name, key.extra = keep(name), keep(ips)
-	if l.installed[key] = struct{}{}; afterBoot {
-		l.run.Installs = append(l.run.Installs, Install{Kind: kind, Name: key.name, IPs: addresses(key.extra), Time: s.rec.Time, Pos: s.rec.Pos})
+	if l.installed = slices.Insert(l.installed, i, key); afterBoot {
+		if l.run.Installs == nil {
+			l.run.Installs = make([]Install, 0, 16)
+		}
+		l.run.Installs = append(l.run.Installs, Install{Kind: kind, Name: keep(name), IPs: addresses(ips), Time: s.rec.Time, Pos: s.rec.Pos})
 	}
 }
 
 // noteGroup takes "Adding GroupVersion GROUP VERSION to ResourceManager". The core group has no name.
 func noteGroup(l *life, s *sighting) {
 	noteAPI(l, s)
-	if group, rest, _ := strings.Cut(s.message[len(s.marker.prefix):], " "); !strings.HasPrefix(rest, "to ") {
-		l.install(s, APIGroup, group, "")
+	rest := s.message[len(s.marker.prefix):]
+	// In a collapsed log the core group's version is where a name would be.
+	if i := strings.IndexByte(rest, ' '); i > 0 && !strings.HasPrefix(rest[i:], " to ") {
+		l.install(s, APIGroup, rest[:i], "")
 	}
 }
 
@@ -81,14 +91,17 @@ func noteService(l *life, s *sighting) {
 
 // addresses reads map[IPv4:10.96.0.1], or from 1.28 {"IPv4":"10.96.0.1"}.
 func addresses(s string) []string {
+	if s == "" {
+		return nil
+	}
 	var ips []string
-	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return strings.ContainsRune(`[]{}", `, r) }) {
+	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return r == '[' || r == ']' || r == '"' || r == ' ' }) {
 		word = strings.TrimPrefix(strings.TrimPrefix(word, "IPv4:"), "IPv6:")
 		if !strings.ContainsAny(word, ".:") || len(word) < 3 {
 			continue
 		}
 		if _, err := netip.ParseAddr(word); err == nil {
-			ips = append(ips, word)
+			ips = append(ips, keep(word))
 		}
 	}
 	return ips

@@ -53,14 +53,14 @@ type life struct {
 	death    *death
 	// shadowed is set while a later start in the same stream may be the same component's, and so own the records.
 	shadowed  bool
-	installed map[installKey]struct{}
+	installed []uint64 // hashes, sorted
 }
 
 func (l *life) has(m milestone) bool { return l.reached[m].Text != "" }
 
 func (l *life) reach(m milestone, s *sighting) {
 	// A wait that is given up at shutdown falls through to the next marker.
-	if m != noMilestone && !l.has(m) && l.run.Ending != Shutdown {
+	if !l.has(m) && l.run.Ending != Shutdown {
 		l.reached[m] = s.evidence()
 		if l.doubted() {
 			l.death = nil
@@ -90,7 +90,9 @@ func (l *life) bootShown() bool { return !l.run.Start.IsZero() || l.seen != 0 ||
 func (l *life) apply(s *sighting) {
 	l.seen |= s.marker.bit
 	l.shadowed = false
-	l.reach(s.marker.reaches, s)
+	if s.marker.reaches != noMilestone {
+		l.reach(s.marker.reaches, s)
+	}
 	if s.marker.effect != nil {
 		s.marker.effect(l, s)
 	}

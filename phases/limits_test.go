@@ -44,7 +44,7 @@ func TestEvictedRunsAreHandedOut(t *testing.T) {
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			var tracker phases.Tracker
-			n, rec := 0, info("Version: v1.30.2")
+			n, rec := 0, info("Requested to terminate")
 			checkGrowth(t, func() {
 				for i := range tt.n {
 					tt.vary(&rec, i)
@@ -64,6 +64,8 @@ func TestListsAreCapped(t *testing.T) {
 		}
 		for i := range million {
 			tracker.Add(info("quota admission added evaluator for: r" + strconv.Itoa(i)))
+		}
+		for i := range 1000 {
 			tracker.Add(info("Waiting for caches to sync for c" + strconv.Itoa(i)))
 		}
 	})

@@ -3,6 +3,7 @@ package phases
 // A marker is a message that says something about a run. It is matched by text, as files, lines and severities move.
 type marker struct {
 	prefix   string // of the decoded message
+	whole    bool   // the prefix is all of it
 	contains string
 	// component is the only one that logs it. identify finds that from the record instead; if it fails,
 	// the record is some other program's.
@@ -76,7 +77,7 @@ var markers = []marker{
 	{prefix: cacheSynced, role: follows, effect: noteCacheSynced},
 	{prefix: "Stopped listening on ", role: follows, effect: noteShutdown},
 	{prefix: "[graceful-termination] shutdown event", role: follows, effect: noteShutdown}, // from 1.22, at -v=1
-	{prefix: "command failed", identify: byError, role: fatal | exits},                     // from 1.23
+	{prefix: "command failed", whole: true, identify: byError, role: fatal | exits},        // from 1.23
 
 	// kube-apiserver.
 	{prefix: "Starting API Server", component: APIServer, role: opens | once}, // microk8s
@@ -114,10 +115,10 @@ var markers = []marker{
 	{prefix: "Leaderelection lost", role: fatal}, // the scheduler, from 1.23
 
 	// kube-controller-manager. The cloud controller manager logs the same, so only its port or lease tells them apart.
-	{prefix: "Starting", identify: byVersionAttr, role: opens | once, reaches: versioned, effect: noteVersion}, // from 1.27
-	{prefix: `Started "`, component: ControllerManager, role: follows, effect: noteReady},                      // to 1.26
-	{prefix: "Started controller", component: ControllerManager, role: follows, effect: noteReady},             // to 1.34
-	{prefix: "Controller starting...", component: ControllerManager, role: follows, effect: noteReady},         // in 1.36, at -v=1
+	{prefix: "Starting", whole: true, identify: byManagerFile, role: opens | once, reaches: versioned, effect: noteVersion}, // from 1.27
+	{prefix: `Started "`, component: ControllerManager, role: follows, effect: noteReady},                                   // to 1.26
+	{prefix: "Started controller", component: ControllerManager, role: follows, effect: noteReady},                          // to 1.34
+	{prefix: "Controller starting...", component: ControllerManager, role: follows, effect: noteReady},                      // in 1.36, at -v=1
 	{prefix: "error starting controllers", role: fatal},
 	{prefix: "Error starting controllers", role: fatal}, // from 1.27
 	{prefix: "error building controller context", role: fatal},
@@ -148,7 +149,7 @@ var markers = []marker{
 	{prefix: "Successfully retrieved node IP", component: Proxy, role: opens | once},
 	{prefix: "Successfully retrieved NodeIPs", component: Proxy, role: opens | once}, // from 1.34
 	{prefix: "Using ", contains: " Proxier", component: Proxy, role: opens | once},
-	{prefix: "Version info", identify: byProxyVersion, role: opens | once, effect: noteVersion}, // from 1.23
+	{prefix: "Version info", whole: true, identify: byProxyVersion, role: opens | once, effect: noteVersion}, // from 1.23
 	{prefix: "Starting service config controller", component: Proxy, role: early | once, reaches: started},
 	{prefix: "failed complete: ", component: Proxy, role: fatal | early}, // to 1.22
 }

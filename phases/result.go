@@ -10,11 +10,9 @@ func (l *life) result(c Component) (Run, bool) {
 		return Run{}, false
 	}
 	r.Serving, r.Ready, r.ReadyEvidence = l.reached[serving].Time, l.reached[ready].Time, l.reached[ready]
-	r.Installs = slices.Clone(r.Installs)
-	for i := range r.Installs {
-		r.Installs[i].IPs = slices.Clone(r.Installs[i].IPs)
+	if len(r.Waiting.Caches) == 0 {
+		r.Waiting.Caches = nil
 	}
-	r.Waiting.Caches, r.Waiting.Checks = cloneList(r.Waiting.Caches), cloneList(r.Waiting.Checks)
 
 	// With --leader-elect=false nothing marks the end of a boot, so the caches have to.
 	unelected := (r.Component == Scheduler || r.Component == ControllerManager) &&
@@ -40,14 +38,21 @@ func (l *life) result(c Component) (Run, bool) {
 	return r, true
 }
 
-func cloneList(list []string) []string { return append([]string(nil), list...) }
+// detach gives a result lists of its own, since its life goes on.
+func detach(r *Run) {
+	r.Installs = slices.Clone(r.Installs)
+	for i := range r.Installs {
+		r.Installs[i].IPs = slices.Clone(r.Installs[i].IPs)
+	}
+	r.Waiting.Caches, r.Waiting.Checks = slices.Clone(r.Waiting.Caches), slices.Clone(r.Waiting.Checks)
+}
 
 // phases lays the milestones end to end. With open set, the phase after the last of them is under way.
 func (l *life) phases(r *Run, open bool) []Phase {
 	var phases []Phase
 	rows, at, next := phaseTable[r.Component], r.Start, 0
 	for i, row := range rows {
-		end := l.reached[row.end]
+		end := &l.reached[row.end]
 		if end.Time.IsZero() || row.end == ready && r.Ready.IsZero() || row.end == synced && len(r.Waiting.Caches) > 0 ||
 			row.name == "election" && !l.has(campaigning) {
 			continue
@@ -58,11 +63,11 @@ func (l *life) phases(r *Run, open bool) []Phase {
 			at = end.Time
 			continue
 		}
-		p := Phase{Name: row.name, Start: at, End: at, Evidence: end}
+		p := Phase{Name: row.name, Start: at, End: at, Evidence: *end}
 		if end.Time.After(at) { // times can step back a little
 			p.End = end.Time
 		}
-		phases, at = append(phases, p), p.End
+		phases, at = append(slices.Grow(phases, len(rows)-i), p), p.End
 	}
 	if open && next < len(rows) && !at.IsZero() {
 		p := Phase{Name: rows[next].name, Start: at, End: at, Unfinished: true}

@@ -28,7 +28,7 @@ type Run struct {
 	FirstBoot bool `json:"first_boot,omitzero"`
 	// Phases are contiguous and in order. One whose end has no marker in the log is part of the next.
 	Phases []Phase `json:"phases,omitempty"`
-	// Outcome is how the boot went. It is zero if the log does not show the boot.
+	// Outcome is how the boot went. It is zero if the log does not show the boot, or whose it is.
 	Outcome Outcome `json:"outcome,omitzero"`
 	// Ending is how the run ended, unless its boot failed. It is zero if the log just stops, as it does at a SIGKILL.
 	Ending Ending `json:"ending,omitzero"`

@@ -150,6 +150,8 @@ var scripts = []struct {
 	{name: "mid-life", log: "0 quota admission added evaluator for: pods\n5 " + endpoints, want: []string{"kube-apiserver unknown"}},
 	{name: "mid-life crash", log: "0 quota admission added evaluator for: pods\n| panic: boom\n" + stack, want: []string{"kube-apiserver unknown crash (panic)"}},
 	{name: "mid-life error", log: "0 quota admission added evaluator for: pods\n" + `9 E "command failed" err="broken"`, want: []string{"kube-apiserver unknown crash (unknown)"}},
+	{name: "an error soon after the first record", log: "0 hello\n" + `9 E "command failed" err="broken"`, want: []string{"unknown failed (unknown)"}},
+	{name: "an error long after the first record", log: "0 hello\n" + `900 E "command failed" err="broken"`, want: []string{"unknown unknown crash (unknown)"}},
 	{name: "mid-life, then a restart that fails", log: "0 quota admission added evaluator for: pods\n" + `60 E "command failed" err="unrecognized feature gate: X"`,
 		want: []string{"kube-apiserver unknown", "kube-apiserver failed (flags)"}},
 	{name: "begins inside the boot", log: "2 Serving securely on [::]:6443\n3 " + priorityClasses, want: []string{"kube-apiserver booted ready bootstrap=1"}},

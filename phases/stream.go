@@ -34,9 +34,30 @@ func (st *stream) latest(s *sighting, test func(*life) bool) *life {
 	return nil
 }
 
+func (st *stream) newest() *life {
+	if len(st.lives) == 0 {
+		return nil
+	}
+	return st.lives[len(st.lives)-1]
+}
+
+// configured reports whether the newest run is past the errors that main prints bare.
+func (st *stream) configured() bool {
+	l := st.newest()
+	return l != nil && (l.has(chained) || l.has(serving))
+}
+
+// expects reports whether s is a further marker of the run's own component.
+func (l *life) expects(s *sighting) bool {
+	return s.component != "" && s.component == l.run.Component && !s.has(opens) && l.seen&s.marker.bit == 0 && l.owns(s.rec.PID)
+}
+
 func (st *stream) add(s *sighting) {
-	var l *life
+	l := st.newest()
 	switch {
+	case l != nil && l.expects(s): // as nearly always
+		l.apply(s)
+		return
 	case s.has(opens):
 		l = st.opened(s)
 	case s.component != "":

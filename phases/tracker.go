@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/klogparse/klogparse/internal/feed"
 	"github.com/klogparse/klogparse/internal/lru"
@@ -20,11 +19,7 @@ type Tracker struct {
 	streams lru.Map[string, *stream]
 	recent  *stream
 
-	// The process that logged the latest record, and when its present stretch of records began.
-	stream []byte // reused, since interleaved streams change it with every record
-	pid    int
-	since  time.Time
-
+	stranger stranger
 	sighting sighting // kept here so that it is not allocated for each marker
 }
 
@@ -36,35 +31,38 @@ func (t *Tracker) Add(rec klog.Record) []Run {
 	if rec.Severity == 0 {
 		return t.addLines(&rec, rec.Text)
 	}
-	if rec.PID != t.pid || rec.Stream != string(t.stream) || t.since.IsZero() {
-		t.stream, t.pid, t.since = append(t.stream[:0], rec.Stream...), rec.PID, rec.Time
+	st := t.find(rec.Stream)
+	if st == nil {
+		t.stranger.pass(&rec)
+	}
+	message := rec.Text
+	if rec.Flags&klog.JSON != 0 {
+		message = jsonMessage(&rec)
 	}
 	var runs []Run
 	matched := false
-	if rec.Flags&klog.JSON != 0 || rec.Severity == klog.Fatal || mayMatch(rec.Text) {
+	if rows := candidates(message); rows != nil || rec.Severity == klog.Fatal {
 		s := &t.sighting
-		s.rec, s.message = rec, rec.Message()
-		if matched = s.match(); rec.Severity == klog.Fatal && (!matched || !s.has(fatal)) {
-			s.marker, s.component, matched = &fatalMarker, "", true
+		if matched = s.read(&rec, message, rows); matched {
+			runs = t.take(st, s)
+			st = t.recent
 		}
-		if matched {
-			runs = t.take(s)
-		}
-		t.sighting = sighting{}
+		s.release()
 	}
-	st := t.find(rec.Stream)
 	booting := st != nil && st.pass(&rec)
 	if booting && !matched {
-		runs = t.addBooting(&rec)
+		runs = t.addBooting(st, &rec)
 	}
-	if words := lastWords(&rec, booting); words != "" {
-		runs = append(runs, t.addLines(&rec, words)...)
+	if rec.Flags&klog.Collapsed != 0 || booting && !st.configured() {
+		if words := lastWords(&rec, booting); words != "" {
+			runs = append(runs, t.addLines(&rec, words)...)
+		}
 	}
 	return runs
 }
 
 // addBooting looks for what matters only until a run is ready, and costs more to find.
-func (t *Tracker) addBooting(rec *klog.Record) []Run {
+func (t *Tracker) addBooting(st *stream, rec *klog.Record) []Run {
 	var m *marker
 	switch {
 	case (strings.HasSuffix(rec.File, "healthz.go") || rec.File == "") && strings.Contains(rec.Text, probeFailed):
@@ -75,7 +73,7 @@ func (t *Tracker) addBooting(rec *klog.Record) []Run {
 	if m == nil {
 		return nil
 	}
-	return t.take(&sighting{rec: *rec, message: rec.Message(), marker: m, component: m.component})
+	return t.take(st, &sighting{rec: *rec, message: rec.Message(), marker: m, component: m.component})
 }
 
 // addLines looks for the last words of a process in text, which is of rec.
@@ -87,17 +85,17 @@ func (t *Tracker) addLines(rec *klog.Record, text string) (runs []Run) {
 			if s.rec = (klog.Record{Stream: rec.Stream, Pos: locator.At(at)}); rec.Severity == 0 {
 				s.rec.Time = rec.Time
 			}
-			runs = append(runs, t.take(&s)...)
+			runs = append(runs, t.take(t.find(rec.Stream), &s)...)
 		}
 		at += len(line)
 	}
 	return runs
 }
 
-// take gives a marker to its stream, and returns the runs that this completes.
-func (t *Tracker) take(s *sighting) (runs []Run) {
-	st := t.find(s.rec.Stream)
-	if st == nil {
+// take gives a marker to its stream, which is nil if it is new, and returns the runs that this completes.
+func (t *Tracker) take(st *stream, s *sighting) (runs []Run) {
+	known := st != nil
+	if !known {
 		if s.has(follows) {
 			return nil
 		}
@@ -109,25 +107,26 @@ func (t *Tracker) take(s *sighting) (runs []Run) {
 		t.recent = st
 	}
 	if s.has(fatal) {
-		const startUp = 30 * time.Second
-		st.fail(s, s.rec.Severity == 0 || s.rec.Time.Sub(t.since) < startUp)
+		st.fail(s, known || s.rec.Severity == 0 || t.stranger.fresh(s.rec.Time))
 	} else {
 		st.add(s)
 	}
-	if runs == nil {
-		runs = st.ended
-	} else {
-		runs = append(runs, st.ended...)
+	if len(st.ended) > 0 {
+		runs, st.ended = append(st.ended, runs...), nil
 	}
-	st.ended = nil
 	return runs
 }
 
 func (t *Tracker) find(name string) *stream {
 	if t.recent == nil || t.recent.name != name {
-		t.recent, _ = t.streams.Get(name)
+		t.recall(name)
 	}
 	return t.recent
+}
+
+// recall is apart from find so that find is inlined.
+func (t *Tracker) recall(name string) {
+	t.recent, _ = t.streams.Get(name)
 }
 
 func (t *Tracker) evict(runs []Run) []Run {
@@ -146,6 +145,9 @@ func (t *Tracker) Current() []Run {
 		for _, l := range st.lives {
 			runs = st.appendResult(runs, l)
 		}
+	}
+	for i := range runs {
+		detach(&runs[i])
 	}
 	slices.SortStableFunc(runs, func(a, b Run) int { return cmp.Compare(a.Pos.Offset, b.Pos.Offset) })
 	return runs
