@@ -31,6 +31,7 @@ type liveCluster struct {
 	cert            []byte // the API server's, as PEM
 	client          *http.Client
 	etcd, apiserver *liveProcess
+	slowestProbe    time.Duration // of those around readiness: a measure of how busy the machine was
 	truth           liveTruth
 	log             []byte // the API server's, once it has exited
 }
@@ -147,11 +148,14 @@ func (c *liveCluster) startAPIServer(t *testing.T, program, etcdURL string) {
 			return false
 		}
 		run.FirstReady = r.end()
+		c.slowestProbe = r.end().Sub(r.Start)
 		return true
 	})
 	// The default namespace may come after readiness, and the Endpoints come last.
 	c.apiserver.await(t, "the kubernetes Endpoints", func() bool {
-		return c.send("probe", http.MethodGet, "/api/v1/namespaces/default/endpoints/kubernetes", "").Status == http.StatusOK
+		r := c.send("probe", http.MethodGet, "/api/v1/namespaces/default/endpoints/kubernetes", "")
+		c.slowestProbe = max(c.slowestProbe, r.end().Sub(r.Start))
+		return r.Status == http.StatusOK
 	})
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/klogparse/klogparse/admission"
 	"github.com/klogparse/klogparse/klog"
+	"github.com/klogparse/klogparse/phases"
 	"github.com/klogparse/klogparse/trace"
 )
 
@@ -45,6 +46,7 @@ func TestLive(t *testing.T) {
 	t.Run("klog", c.checkRecords)
 	t.Run("trace", c.checkTraces)
 	t.Run("admission", c.checkAdmission)
+	t.Run("phases", c.checkPhases)
 }
 
 func (c *liveCluster) reader() *klog.Reader { return klog.NewReader(bytes.NewReader(c.log), nil) }
@@ -191,5 +193,37 @@ func (c *liveCluster) checkAdmission(t *testing.T) {
 	}
 	if len(logged) > 0 {
 		t.Errorf("events of webhooks that did not fail: %+v", logged)
+	}
+}
+
+func (c *liveCluster) checkPhases(t *testing.T) {
+	runs, err := phases.ReadAll(c.reader())
+	if err != nil || len(runs) != 1 {
+		t.Fatalf("runs %+v, error %v; want one run", runs, err)
+	}
+	got, want := runs[0], c.truth.Runs[0]
+	if got.Component != phases.APIServer || got.Version != "v"+c.truth.Version || got.Outcome != phases.Booted ||
+		!got.FirstBoot || got.Ending != phases.Shutdown || got.Failure != nil {
+		t.Errorf("run %+v, want the first boot of kube-apiserver %s, and its shutdown", got, c.truth.Version)
+	}
+	checkBetween(t, "start", got.Start, want.Start, got.Serving)
+	checkBetween(t, "serving", got.Serving, want.Start, want.FirstResponse)
+	checkBetween(t, "end", got.End, want.SignalAt, want.Exit)
+
+	// The server became ready between two probes. Its marker follows a few requests later, which are as slow as the probes.
+	slack := 250*time.Millisecond + 5*c.slowestProbe
+	checkBetween(t, "ready", got.Ready, want.LastNotReady.Add(-slack), want.FirstReady.Add(slack))
+	t.Logf("Ready is %v from the first pass of /readyz; the slowest probe took %v", got.Ready.Sub(want.FirstReady), c.slowestProbe)
+
+	var names []string
+	at := got.Start
+	for _, p := range got.Phases {
+		if !p.Start.Equal(at) {
+			t.Errorf("phase %s starts at %v, want %v", p.Name, p.Start, at)
+		}
+		names, at = append(names, p.Name), p.End
+	}
+	if want := []string{"options", "config", "storage", "apis", "caches", "bootstrap"}; !slices.Equal(names, want) || !at.Equal(got.Ready) {
+		t.Errorf("phases %q until %v, want %q until %v", names, at, want, got.Ready)
 	}
 }
