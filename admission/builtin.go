@@ -47,7 +47,8 @@ var builtIns = []struct {
 func matchForbidden(before, after string) (f finding, rest string, ok bool) {
 	frame, isFrame := eatBack(before, " is ")
 	reason, hasReason := eat(after, ": ")
-	if !isFrame || !hasReason || strings.HasPrefix(reason, "User ") {
+	// RBAC's and a policy's reasons hold words of somebody else's choosing.
+	if !isFrame || !hasReason || strings.HasPrefix(reason, "User") || strings.HasPrefix(reason, "ValidatingAdmissionPolicy") {
 		return f, "", false
 	}
 	first := firstLine(head(strings.TrimPrefix(reason, "["), maxName)) // several reasons are joined as [A, B]
@@ -104,17 +105,21 @@ func matchQuotaTimeout(before, after string) (f finding, rest string, ok bool) {
 // matchPodSecurityWarning reads what follows "PodSecurity ", from 1.23.
 func matchPodSecurityWarning(before, after string) (f finding, rest string, ok bool) {
 	f.Kind, f.Plugin = Warned, "PodSecurity"
-	line, rest := oneLine(after)
 	if _, ok := eatBack(before, "would violate "); ok {
+		if _, _, ok := eatName(after); !ok {
+			return f, "", false
+		}
+		line, rest := oneLine(after)
 		f.Message, f.Violations = "would violate PodSecurity "+line, podSecurityViolations(line)
-		return f, rest, len(f.Violations) > 0
+		return f, rest, true
 	}
 	lead, isNew := eatBack(before, " violate the new ")
 	namespace, _, named := eatNameBack(lead)
-	level, enforced := eat(line, "enforce level")
+	level, enforced := eat(after, "enforce level")
 	if level, _, ok = eatName(level); !ok || !isNew || !named || !enforced {
 		return f, "", false
 	}
+	line, rest := oneLine(after)
 	f.Object, f.Violations = Object{Resource: "namespaces", Name: namespace}, []Violation{{Policy: level}}
 	f.Message = `existing pods in namespace "` + namespace + `" violate the new PodSecurity ` + line
 	return f, rest, true

@@ -46,7 +46,7 @@ func (f *finding) readWrappedCause(s string) int {
 			break
 		}
 		line := firstLine(s[n+1:])
-		if line = line[:causeLen(line)]; strings.TrimSpace(line) == "" || endsMessage(line) || hasKeyword(line) && strings.Contains(line, "calling") {
+		if line = line[:causeLen(line)]; strings.TrimSpace(line) == "" || endsMessage(line) || startsOtherError(line) {
 			break
 		}
 		text, n = strings.TrimSpace(text+" "+strings.TrimSpace(line)), n+1+len(line)
@@ -71,6 +71,7 @@ func causeLen(line string) int {
 
 // trimClosers removes the end of the list or string that an error stands in.
 func trimClosers(s string) string {
+	s = strings.TrimSuffix(s, "' (will not retry!)") // client-go's event recorder
 	if strings.HasSuffix(s, "]") && strings.Count(s, "]") > strings.Count(s, "[") {
 		s = s[:len(s)-1]
 	}

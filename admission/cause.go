@@ -3,6 +3,7 @@ package admission
 import (
 	"strings"
 
+	"github.com/klogparse/klogparse/internal/ascii"
 	"github.com/klogparse/klogparse/internal/enum"
 )
 
@@ -71,8 +72,11 @@ var causes = []struct {
 	{cause: Timeout, phrase: "Client.Timeout exceeded"},
 	{cause: Timeout, phrase: "context canceled (Client.Timeout"},
 	{cause: Canceled, phrase: "context canceled"},
+	{cause: Canceled, phrase: "operation was canceled"},
 
-	{cause: ConnectionDropped, phrase: "EOF"},
+	{cause: ConnectionDropped, phrase: "EOF", first: true},
+	{cause: ConnectionDropped, phrase: "unexpected EOF"},
+	{cause: ConnectionDropped, phrase: "broken: EOF"},
 	{cause: ConnectionDropped, phrase: "connection reset by peer"},
 	{cause: ConnectionDropped, phrase: "broken pipe"},
 	{cause: ConnectionDropped, phrase: "client connection lost"},
@@ -126,21 +130,25 @@ var causes = []struct {
 	{cause: BadResponse, phrase: "unsupported patch type"},
 }
 
-// findCause returns the cause that text tells, and the index of its phrase.
+// causesByStart lists the rows of causes by the first byte of their phrase.
+var causesByStart = func() (table [256][]int) {
+	for i, row := range causes {
+		table[row.phrase[0]] = append(table[row.phrase[0]], i)
+	}
+	return table
+}()
+
+// findCause returns the cause that text tells, and the index of its phrase, which starts a word.
 func findCause(text string) (cause Cause, index int) {
-	index = len(text)
-	for i := range causes {
-		row, at := &causes[i], -1
-		if strings.HasPrefix(text, row.phrase) {
-			at = 0
-		} else if !row.first {
-			at = strings.Index(text, row.phrase)
+	for at := range len(text) {
+		if at > 0 && ascii.IsLetter(text[at-1]) {
+			continue
 		}
-		if at >= 0 && at < index && strings.Contains(text[at:], row.then) {
-			if cause, index = row.cause, at; at == 0 {
-				break
+		for _, i := range causesByStart[text[at]] {
+			if row := &causes[i]; (at == 0 || !row.first) && strings.HasPrefix(text[at:], row.phrase) && strings.Contains(text[at:], row.then) {
+				return row.cause, at
 			}
 		}
 	}
-	return cause, index
+	return "", len(text)
 }

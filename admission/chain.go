@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/klogparse/klogparse/klog"
@@ -20,7 +21,8 @@ type Chain struct {
 	Pos klog.Position `json:"pos,omitzero"`
 }
 
-// ParseChain reads a "Loaded N mutating admission controller(s) ..." record, and returns false for any other.
+// ParseChain reads a "Loaded N mutating admission controller(s) ..." record, and returns false for any other,
+// or if it is cut short.
 // Up to Kubernetes 1.25 a boot logs each chain three times.
 func ParseChain(rec klog.Record) (Chain, bool) {
 	if !strings.HasPrefix(rec.Text, "Loaded ") && (rec.Flags&klog.JSON == 0 || !strings.Contains(rec.Text, `"Loaded `)) {
@@ -31,10 +33,12 @@ func ParseChain(rec klog.Record) (Chain, bool) {
 	if strings.HasSuffix(title, " validating") {
 		c.Type = Validating
 	}
-	list, _, whole := strings.Cut(list, ".")
-	if !ok || !whole || !strings.HasSuffix(title, string(c.Type)) {
+	// OpenShift's plugins have dots in their names, so only the count shows that the list is whole.
+	list, _, _ = strings.Cut(strings.TrimLeft(firstLine(list), " "), " ")
+	list, whole := strings.CutSuffix(list, ".")
+	c.Plugins = strings.FieldsFunc(strings.Clone(list), func(r rune) bool { return r == ',' })
+	if !ok || !whole || title != "Loaded "+strconv.Itoa(len(c.Plugins))+" "+string(c.Type) {
 		return Chain{}, false
 	}
-	c.Plugins = strings.FieldsFunc(strings.Clone(list), func(r rune) bool { return r == ',' || r == ' ' })
 	return c, true
 }

@@ -15,6 +15,7 @@ const maxStreams = 1024
 //
 // One call is one event. The API server logs some calls in a warning and again in an error: the event comes with the
 // first, and the second is passed over if it follows within a second of log time and 1024 other warnings.
+// Only "Context canceled when calling webhook" waits for its error, which has the URL, for up to 1024 records.
 // The Decoder also remembers the release that each of up to 1024 streams has stated, by which it infers [Event.Type].
 type Decoder struct {
 	twins    twins
@@ -24,8 +25,8 @@ type Decoder struct {
 // Add takes the next record and returns the events that it completes, usually none. They share no memory with rec.
 func (d *Decoder) Add(rec klog.Record) []Event {
 	var events []Event
-	if d.twins.held > 0 {
-		events = d.twins.expire(&rec, events)
+	if len(d.twins.held) > 0 {
+		events = d.twins.expire(&rec)
 	}
 	if strings.HasPrefix(rec.Text, "Version: v") || rec.Flags&klog.JSON != 0 && strings.Contains(rec.Text, `"Version: v`) {
 		d.noteRelease(&rec)
@@ -34,16 +35,18 @@ func (d *Decoder) Add(rec klog.Record) []Event {
 		return events
 	}
 	locator := feed.Locate(&rec)
-	for _, f := range scanRecord(&rec) {
+	found := scanRecord(&rec)
+	for i := range found {
+		f := &found[i]
 		f.Time, f.Stream, f.Pos = rec.Time, rec.Stream, locator.At(f.index)
-		d.attribute(&f, &rec)
-		events = d.twins.add(&f, events)
+		d.attribute(f, &rec)
+		events = d.twins.add(f, events)
 	}
 	return events
 }
 
 // Flush returns the events that still wait for their second record. The Decoder stays usable.
-func (d *Decoder) Flush() []Event { return d.twins.expire(nil, nil) }
+func (d *Decoder) Flush() []Event { return d.twins.flush() }
 
 func (d *Decoder) noteRelease(rec *klog.Record) {
 	if r := parseRelease(strings.TrimPrefix(rec.Message(), "Version: ")); r != 0 {
@@ -65,8 +68,12 @@ func (d *Decoder) attribute(f *finding, rec *klog.Record) {
 		}
 	}
 	if f.Source != Dispatcher {
-		if f.form == bare && rec.Severity != 0 {
-			f.FailurePolicy = FailClosed
+		// Foreign text may be the server's own record with its header lost. A record of another file is not.
+		if rec.Severity != 0 {
+			f.form = wrapped
+		}
+		if rec.Severity != 0 || f.Reason == "InternalError" {
+			f.FailurePolicy = closedIfCall(f.Kind)
 		}
 		return
 	}
@@ -75,10 +82,10 @@ func (d *Decoder) attribute(f *finding, rec *klog.Record) {
 	}
 	switch {
 	case f.Type != "":
-	case dir == "mutating/" || dir == "validating/":
-		if f.Type = Mutating; dir == "validating/" {
-			f.Type = Validating
-		}
+	case path.Base(dir) == string(Mutating):
+		f.Type = Mutating
+	case path.Base(dir) == string(Validating):
+		f.Type = Validating
 	case file == "dispatcher.go":
 		r, _ := d.releases.Get(rec.Stream)
 		f.Type = inferType(f.form, rec.Line, r)

@@ -110,9 +110,14 @@ func (e Event) clone() Event {
 		&e.Endpoint.URL, &e.Endpoint.Service, &e.Endpoint.Namespace, &e.Endpoint.Path, &e.Endpoint.Dialed,
 		&e.Object.Resource, &e.Object.APIVersion, &e.Object.Kind, &e.Object.Namespace, &e.Object.Name)
 	e.Violations = slices.Clone(e.Violations)
+	var policy, copied string // many rules can share one long name
 	for i := range e.Violations {
 		v := &e.Violations[i]
-		cloneAll(&v.Policy, &v.Binding, &v.Rule, &v.Message)
+		if v.Policy != policy {
+			policy, copied = v.Policy, strings.Clone(v.Policy)
+		}
+		v.Policy = copied
+		cloneAll(&v.Binding, &v.Rule, &v.Message)
 	}
 	return e
 }

@@ -1,6 +1,9 @@
 package admission
 
-import "strings"
+import (
+	"math/bits"
+	"strings"
+)
 
 // Every template has one of these words.
 const (
@@ -21,22 +24,22 @@ var keywords = [...]string{
 	wordMatch:     "match conditions",
 }
 
-// Nearly all records have no keyword, and one pass shows that. A keyword of seven bytes or more covers one of the
-// four-byte words of the text, wherever it starts.
-var (
-	sieve        [1 << 12]bool
-	sievePhrases = []string{
-		"webhook", "rbidden", "nPolicy", "policy '", `policy "`, `policy \`, "PodSecu", "a evaluati", "h conditions,",
-	}
-)
+// sievePhrases are parts of the templates, each of 7 to 15 bytes. Names such as webhook-7 are common and have none.
+var sievePhrases = [16]string{
+	"webhook ", "webhook,", "webhook\n", "webhook\r", `webhook\n`, "rbidden:", "nPolicy ", "policy '", `policy "`, `policy \`,
+	"policy ‘", "policy “", "violate P", "w PodSec", "a evaluati", "h conditions,",
+}
 
-func init() {
-	for _, phrase := range sievePhrases {
+// sieve has a bit for each phrase, by the hash of the four-byte words at its end. Wherever a phrase starts, one of those
+// is at a multiple of four in the text. So one quick pass clears a record that has no keyword, as nearly all do.
+var sieve = func() (table [1 << 12]uint16) {
+	for n, phrase := range sievePhrases {
 		for i := range 4 {
-			sieve[hashWord(phrase[len(phrase)-7+i:])] = true
+			table[hashWord(phrase[len(phrase)-7+i:])] |= 1 << n
 		}
 	}
-}
+	return table
+}()
 
 func hashWord(s string) uint32 {
 	_ = s[3]
@@ -45,15 +48,27 @@ func hashWord(s string) uint32 {
 
 // hasKeyword reports whether text may hold a template.
 func hasKeyword(text string) bool {
-	for i := 0; i+4 <= len(text); i += 4 {
-		if !sieve[hashWord(text[i:])] {
-			continue
+	const stride = 16
+	rest := text
+	for ; len(rest) >= stride; rest = rest[stride:] {
+		phrases := sieve[hashWord(rest)] | sieve[hashWord(rest[4:8])] | sieve[hashWord(rest[8:12])] | sieve[hashWord(rest[12:16])]
+		if phrases != 0 && hasPhrase(text, len(text)-len(rest), phrases) {
+			return true
 		}
-		around := text[max(0, i-12):min(len(text), i+8)]
-		for _, phrase := range sievePhrases {
-			if strings.Contains(around, phrase) {
-				return true
-			}
+	}
+	var phrases uint16
+	for s := rest; len(s) >= 4; s = s[4:] {
+		phrases |= sieve[hashWord(s)]
+	}
+	return phrases != 0 && hasPhrase(text, len(text)-len(rest), phrases)
+}
+
+// hasPhrase reports whether one of a set of sievePhrases ends in or just after the stride at index i.
+func hasPhrase(text string, i int, phrases uint16) bool {
+	around := text[max(0, i-12):min(len(text), i+20)]
+	for ; phrases != 0; phrases &= phrases - 1 {
+		if strings.Contains(around, sievePhrases[bits.TrailingZeros16(phrases)]) {
+			return true
 		}
 	}
 	return false

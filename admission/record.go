@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/klogparse/klogparse/internal/tracetext"
@@ -14,23 +15,25 @@ func scanRecord(rec *klog.Record) []finding {
 	}
 	message := rec.Message()
 	s := scanner{found: scanText(message, false)}
+	s.repeatable = len(s.found)
 	for a := range rec.Attrs() {
-		if !hasKeyword(a.Value) {
+		if slices.Contains(clientsKeys, a.Key) || !hasKeyword(a.Value) {
 			continue
 		}
-		if n := len(s.found); n > 0 {
-			s.found[n-1].repeatable = true // as in err and errorVerbose
-		}
-		for _, f := range scan(a.Value, 0, false) {
+		found := scan(a.Value, 0, false)
+		for i := range found {
 			// From 1.31 this is how the dispatcher's error records look.
-			if message != "Unhandled Error" && (f.form == bare || f.form == extra) {
-				f.form, f.FailurePolicy = wrapped, closedIfCall(f.Kind)
+			if f := &found[i]; message != "Unhandled Error" && (f.form == bare || f.form == extra) {
+				f.form = wrapped
 			}
-			s.add(f, "")
 		}
+		s.add(found, "")
 	}
 	return s.found
 }
+
+// clientsKeys are those of the API server's request log whose values a client chooses.
+var clientsKeys = []string{"userAgent", "URI"}
 
 func closedIfCall(k Kind) FailurePolicy {
 	if k == CallFailed {
@@ -79,12 +82,13 @@ func stepError(item string) string {
 	if item = strings.TrimLeft(item, " "); strings.HasPrefix(item, `"`) || strings.HasPrefix(item, `["`) {
 		return ""
 	}
+	start := len(item)
 	for _, key := range [...]string{",err:", " err:", ",error:", " error:"} {
-		if _, value, ok := strings.Cut(item, key); ok {
-			return value
+		if i := strings.Index(item[:start], key); i >= 0 {
+			start = i + len(key)
 		}
 	}
-	return ""
+	return item[start:]
 }
 
 func noteWebhookType(types map[string]Type, item string) {

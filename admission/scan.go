@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,8 +16,6 @@ type finding struct {
 	Event
 	form  form
 	index int
-	// repeatable marks one from a quoted string. Status JSON and %#v dumps give the same text again.
-	repeatable bool
 }
 
 // form is the template of a finding, where the API server's logging of it matters.
@@ -43,6 +42,10 @@ type scanner struct {
 	floor    int // the end of the latest finding
 	unquoted int // an index that is outside any string
 	found    []finding
+	// repeatable is how many of the latest findings are from one quoted string. Status JSON gives the same text again,
+	// once among its causes, and so do loggers that add a verbose form.
+	repeatable int
+	inCauses   bool
 }
 
 func scan(text string, depth int, single bool) []finding {
@@ -61,7 +64,8 @@ func scan(text string, depth int, single bool) []finding {
 			from = end
 		} else if f, rest, ok := s.match(word, text[s.floor:i], text[from:]); ok {
 			f.index, f.Reason = i, firstOf(f.Reason, kubectlReason(text[s.floor:i]))
-			s.add(f, text[s.floor:i])
+			s.add([]finding{f}, text[s.floor:i])
+			s.repeatable = 0
 			from = len(text) - len(rest)
 			s.floor, s.unquoted = from, from
 		}
@@ -98,8 +102,9 @@ func (s *scanner) stringAround(i, j int) (start, end int, ok bool) {
 	// The template's own quotes tell best: other text may have unbalanced ones.
 	after, before := strings.TrimPrefix(text[j:], " "), strings.TrimSuffix(text[:i], " is ")
 	escaped := strings.HasPrefix(after, `\"`) || strings.HasPrefix(after, `\\`) || len(before) < i && strings.HasSuffix(before, `\"`)
-	raw := len(after) < len(text)-j && strings.HasPrefix(after, `"`) || len(before) < i && strings.HasSuffix(before, `"`)
+	raw := strings.HasPrefix(after, `"`) && text[len(text)-len(after)-1] == ' ' || len(before) < i && strings.HasSuffix(before, `"`)
 	if s.depth == maxQuoting || raw && !escaped {
+		s.unquoted = max(s.unquoted, i)
 		return 0, 0, false
 	}
 	for s.unquoted < i {
@@ -107,7 +112,10 @@ func (s *scanner) stringAround(i, j int) (start, end int, ok bool) {
 		if open < 0 {
 			break
 		}
-		start = s.unquoted + open + 1
+		if start = s.unquoted + open + 1; start > 1 && (ascii.IsLetter(text[start-2]) || ascii.IsDigit(text[start-2])) {
+			s.unquoted = start // a quote at the end of a word opens nothing
+			continue
+		}
 		end = stringEnd(text, start)
 		if s.unquoted = min(end+1, len(text)); end > i {
 			return start, end, escaped || end < len(text) && text[end] == '"'
@@ -140,22 +148,27 @@ func stringEnd(text string, start int) int {
 
 // addQuoted adds the findings inside the string text[start:end].
 func (s *scanner) addQuoted(start, end int) {
-	found := scan(quote.Unescape(s.text[start:end]), s.depth+1, false)
 	before := s.text[min(s.floor, start):start]
-	isStatus := len(found) == 1 && isMessageKey(before)
-	for _, f := range found {
-		f.index, f.repeatable = start, true
-		if f.form == bare || f.form == extra {
+	var status finding
+	if isMessageKey(before) && end < len(s.text) {
+		status.readStatus(s.text[end+1:])
+	}
+	// A Status is one error, so nothing in its message starts another.
+	found := scan(quote.Unescape(s.text[start:end]), s.depth+1, status.Code != 0)
+	if len(found) == 0 {
+		return
+	}
+	if len(found) == 1 && status.Code != 0 {
+		found[0].Code, found[0].Reason = status.Code, status.Reason
+	}
+	for i := range found {
+		f := &found[i]
+		if f.index = start; f.form == bare || f.form == extra {
 			f.form = wrapped
 		}
-		if isStatus && end < len(s.text) {
-			f.readStatus(s.text[end+1:])
-		}
-		s.add(f, before)
 	}
-	if len(found) > 0 {
-		s.floor = end
-	}
+	s.add(found, before)
+	s.floor = end
 }
 
 func isMessageKey(before string) bool {
@@ -163,27 +176,31 @@ func isMessageKey(before string) bool {
 	return strings.HasSuffix(before, `"message":`) || strings.HasSuffix(before, "Message:")
 }
 
-// add appends f, unless it repeats the finding before it. between is the text between the two.
-func (s *scanner) add(f finding, between string) {
-	if n := len(s.found); n > 0 {
-		last := &s.found[n-1]
-		isStatus := last.Code != 0 || f.Code != 0 || strings.Contains(between, "causes")
-		if last.repeatable && last.sameAs(&f) && (!strings.Contains(between, "\n") || isStatus && last.Code != f.Code) {
-			last.absorb(&f)
-			return
-		}
+// add appends the findings of one string, unless they repeat those of the one before. between is the text between the two.
+func (s *scanner) add(found []finding, between string) {
+	if len(found) == 0 {
+		return
 	}
-	s.found = append(s.found, f)
+	last, inCauses := s.found[len(s.found)-s.repeatable:], strings.Contains(between, "causes")
+	repeats := inCauses != s.inCauses || !strings.Contains(between, "\n")
+	if s.inCauses = inCauses; repeats && slices.EqualFunc(last, found, finding.sameAs) {
+		for i := range last {
+			last[i].absorb(&found[i])
+		}
+		s.repeatable = 0
+		return
+	}
+	s.found, s.repeatable = append(s.found, found...), len(found)
 }
 
-func (f *finding) sameAs(o *finding) bool {
+func (f finding) sameAs(o finding) bool {
 	return f.Kind == o.Kind && f.Webhook == o.Webhook && f.Plugin == o.Plugin && f.Message == o.Message &&
 		(f.Object.Name == o.Object.Name || f.Object.Name == "" || o.Object.Name == "")
 }
 
 // absorb takes from a repeat what f lacks.
 func (f *finding) absorb(o *finding) {
-	f.repeatable, f.Code, f.Reason = false, max(f.Code, o.Code), firstOf(f.Reason, o.Reason)
+	f.Code, f.Reason = max(f.Code, o.Code), firstOf(f.Reason, o.Reason)
 	if f.Object.Resource == "" && o.Object.Resource != "" {
 		f.Object = o.Object
 	}
@@ -196,7 +213,8 @@ func (f *finding) absorb(o *finding) {
 func (f *finding) readStatus(text string) {
 	text = head(text, 4*maxLine)
 	reason, key := "", ""
-	for depth := 0; text != "" && depth >= 0; {
+	// The causes are two levels down. Anything deeper, or a second message, is past the Status.
+	for depth := 0; text != "" && depth >= 0 && depth <= 2 && (depth > 0 || !strings.EqualFold(key, "message")); {
 		n := 1
 		switch c := text[0]; {
 		case c == '"':
@@ -219,7 +237,7 @@ func (f *finding) readStatus(text string) {
 		case c == '{':
 			depth++
 		case c == '}':
-			depth--
+			depth, key = depth-1, ""
 		}
 		text = text[n:]
 	}

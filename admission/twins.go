@@ -11,94 +11,101 @@ import (
 const (
 	maxWarnings = 1024
 	twinWindow  = time.Second
+	patience    = 1024 // records
 )
 
-// twins pairs the dispatcher's error records with the warnings that they repeat.
+// twins pairs the dispatcher's error records with the warnings that they repeat. Its lists are oldest first.
 type twins struct {
-	warnings []warning // that no error has repeated yet, oldest first
-	held     int       // how many of them are of abandoned calls
+	warnings []*warning // handed out, and not yet repeated
+	held     []heldCall
+	records  int // seen while a call was held
 }
 
-// A warning has been handed out, unless it is of an abandoned call. That one waits, as only its error has the URL.
+// A warning is what is needed to know an event again.
 type warning struct {
-	event *Event
-	form  form
+	form                          form
+	kind                          Kind
+	time                          time.Time
+	stream, webhook, url, message string
+}
+
+// A heldCall is one that its client abandoned. It waits, as only its error has the URL.
+type heldCall struct {
+	event  *Event
+	record int
 }
 
 // add appends the event of f to events, unless it is a repeat or has to wait.
 func (t *twins) add(f *finding, events []Event) []Event {
 	if f.form == bare || f.form == extra {
-		if i := t.find(f); i >= 0 {
-			w := t.warnings[i]
+		if i := slices.IndexFunc(t.warnings, f.repeats); i >= 0 {
 			t.warnings = slices.Delete(t.warnings, i, i+1)
-			if w.form != abandoned {
-				return events
-			}
-			t.held--
-			w.event.Endpoint, w.event.Message = f.Endpoint, f.Message
-			return append(events, w.event.clone())
+			return events
+		}
+		if i := slices.IndexFunc(t.held, f.completes); i >= 0 {
+			e := *t.held[i].event
+			t.held = slices.Delete(t.held, i, i+1)
+			e.Endpoint, e.Message = f.Endpoint, f.Message
+			return append(events, e.clone())
 		}
 	}
-	event := f.clone()
-	if f.form != abandoned {
-		events = append(events, event)
-	} else {
-		t.held++
+	e := f.clone()
+	switch f.form {
+	case abandoned:
+		if len(t.held) == maxWarnings {
+			events = append(events, t.release())
+		}
+		held := e
+		t.held = append(t.held, heldCall{&held, t.records})
+		return events
+	case failedOpen, failedClosed, rejected:
+		for len(t.warnings) == maxWarnings || len(t.warnings) > 0 && t.warnings[0].stream == f.Stream && apart(t.warnings[0].time, f.Time) {
+			t.warnings[0], t.warnings = nil, t.warnings[1:]
+		}
+		t.warnings = append(t.warnings, &warning{f.form, e.Kind, e.Time, e.Stream, e.Webhook, e.Endpoint.URL, strings.Clone(head(e.Message, maxName))})
 	}
-	if f.form == failedOpen || f.form == failedClosed || f.form == rejected || f.form == abandoned {
-		for len(t.warnings) > 0 && (len(t.warnings) >= maxWarnings || t.warnings[0].expired(f.Stream, f.Time)) {
-			events = t.release(t.warnings[0], events)
-			t.warnings = t.warnings[1:]
+	return append(events, e)
+}
+
+func apart(a, b time.Time) bool { return !a.IsZero() && !b.IsZero() && a.Sub(b).Abs() > twinWindow }
+
+// repeats reports whether f is the error record of w.
+func (f *finding) repeats(w *warning) bool {
+	if w.webhook != f.Webhook || w.kind != f.Kind || w.stream != f.Stream || (f.form == bare) != (w.form == failedOpen) {
+		return false
+	}
+	// In a collapsed log another logger's line can hang on either, and only a quoted denial keeps its newlines.
+	same := w.form == rejected || strings.HasPrefix(w.message, f.Message) || strings.HasPrefix(f.Message, w.message)
+	return same && w.url == f.Endpoint.URL && !apart(w.time, f.Time)
+}
+
+// completes reports whether f is the error record of c.
+func (f *finding) completes(c heldCall) bool {
+	e := c.event
+	return f.form == bare && f.Cause == Canceled && e.Webhook == f.Webhook && e.Stream == f.Stream && !apart(e.Time, f.Time)
+}
+
+func (t *twins) release() Event {
+	e := *t.held[0].event
+	t.held[0], t.held = heldCall{}, t.held[1:]
+	return e
+}
+
+// expire returns the held calls whose error is overdue at rec.
+func (t *twins) expire(rec *klog.Record) []Event {
+	var events []Event
+	for t.records++; len(t.held) > 0; events = append(events, t.release()) {
+		if c := t.held[0]; t.records-c.record <= patience && (c.event.Stream != rec.Stream || !apart(c.event.Time, rec.Time)) {
+			break
 		}
-		kept := event
-		if kept.Violations = nil; len(kept.Message) > maxName {
-			kept.Message = strings.Clone(kept.Message[:maxName])
-		}
-		t.warnings = append(t.warnings, warning{&kept, f.form})
 	}
 	return events
 }
 
-// find returns the index of the warning that f repeats, or -1.
-func (t *twins) find(f *finding) int {
-	return slices.IndexFunc(t.warnings, func(w warning) bool {
-		e := w.event
-		if e.Webhook != f.Webhook || e.Kind != f.Kind || e.Stream != f.Stream || w.expired(f.Stream, f.Time) {
-			return false
-		}
-		switch w.form {
-		case abandoned:
-			return f.form == bare && f.Cause == Canceled
-		case rejected:
-			return f.form == extra
-		default:
-			// In a collapsed log another logger's line can hang on either.
-			return (f.form == bare) == (w.form == failedOpen) && e.Endpoint.URL == f.Endpoint.URL &&
-				(strings.HasPrefix(e.Message, f.Message) || strings.HasPrefix(f.Message, e.Message))
-		}
-	})
-}
-
-func (w warning) expired(stream string, now time.Time) bool {
-	return w.event.Stream == stream && !now.IsZero() && !w.event.Time.IsZero() && now.Sub(w.event.Time).Abs() > twinWindow
-}
-
-func (t *twins) release(w warning, events []Event) []Event {
-	if w.form != abandoned {
-		return events
+func (t *twins) flush() []Event {
+	var events []Event
+	for len(t.held) > 0 {
+		events = append(events, t.release())
 	}
-	t.held--
-	return append(events, *w.event)
-}
-
-// expire hands out the abandoned calls whose error is overdue at rec, or all if rec is nil.
-func (t *twins) expire(rec *klog.Record, events []Event) []Event {
-	t.warnings = slices.DeleteFunc(t.warnings, func(w warning) bool {
-		over := w.form == abandoned && (rec == nil || w.expired(rec.Stream, rec.Time))
-		if over {
-			events = t.release(w, events)
-		}
-		return over
-	})
 	return events
 }

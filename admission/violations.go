@@ -121,7 +121,9 @@ func podSecurityViolations(text string) []Violation {
 	var found []Violation
 	add := func(check string) {
 		rule, detail, _ := strings.Cut(strings.TrimSpace(check), " (")
-		found = append(found, Violation{Policy: level, Rule: rule, Message: strings.TrimSuffix(detail, ")")})
+		if rule != "" {
+			found = append(found, Violation{Policy: level, Rule: rule, Message: strings.TrimSuffix(detail, ")")})
+		}
 	}
 	start, depth, quoted := 0, 0, false
 	for i := range len(text) {

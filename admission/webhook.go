@@ -37,7 +37,8 @@ func (s *scanner) matchWebhook(before, after string) (f finding, rest string, ok
 	default:
 		return f, "", false
 	}
-	return f, f.readNameAndMessage(after), f.Webhook != ""
+	rest = f.readNameAndMessage(after)
+	return f, rest, f.Webhook != ""
 }
 
 // readNameAndMessage reads " NAME" or " NAME: MESSAGE", and returns what follows.
@@ -57,7 +58,8 @@ func matchConditionError(before, after string) (f finding, rest string, ok bool)
 		return f, "", false
 	}
 	f.Kind, f.Source, f.form, f.Cause, f.FailurePolicy = CallFailed, Dispatcher, final, MatchCondition, FailClosed
-	return f, f.readNameAndMessage(after), f.Webhook != ""
+	rest = f.readNameAndMessage(after)
+	return f, rest, f.Webhook != ""
 }
 
 // matchCall reads ` "NAME": CAUSE` after "failed calling webhook". lead is what stands before those words.
@@ -80,13 +82,13 @@ func matchCall(lead, after string) (f finding, rest string, ok bool) {
 	}
 	// A client never hears of a call that failed open. With no words around it, this may be the server's record of one.
 	lead, internal := eatBack(lead, "Internal error occurred: ")
-	switch starts := startsMessage(lead); {
-	case starts && !internal:
-		f.form = bare
-	case starts:
-		f.form, f.FailurePolicy = extra, FailClosed
-	default:
+	if internal {
 		f.FailurePolicy = FailClosed
+	}
+	if startsMessage(lead) {
+		if f.form = bare; internal {
+			f.form = extra
+		}
 	}
 	return f, rest, true
 }
@@ -158,7 +160,8 @@ func matchConversion(after string) (f finding, rest string, ok bool) {
 	if rest, ok = eat(after, " failed for "); ok { // 1.13 and 1.14
 		name, rest := eatWord(rest)
 		f.Object.Resource = strings.TrimSuffix(name, ":")
-		return f, f.readCause(rest), true
+		rest = f.readCause(rest)
+		return f, rest, true
 	}
 	if rest, ok = eat(after, " for "); !ok {
 		return f, "", false
@@ -170,7 +173,8 @@ func matchConversion(after string) (f finding, rest string, ok bool) {
 		return f, "", false
 	}
 	if cause, ok := eat(rest, " failed"); ok {
-		return f, f.readCause(strings.TrimPrefix(cause, ":")), true
+		rest = f.readCause(strings.TrimPrefix(cause, ":"))
+		return f, rest, true
 	}
 	if _, ok := eat(rest, " returned "); ok {
 		rest = f.readCause(rest)
