@@ -14,10 +14,10 @@ func (p *Parser) begin(s *stream, ln *line, f form) *slot {
 	if s.open != nil {
 		s.open.close()
 	}
-	sl := p.queue.push()
+	sl := p.queue.push(ln.pos)
 	sl.stream, sl.form, sl.rest, s.open = s, f, ln.rest, sl
 	rec := &sl.rec
-	rec.Text, rec.Stream, rec.Pos, rec.Flags = ln.text, s.name, ln.pos, ln.flags
+	rec.Text, rec.Stream, rec.Flags = ln.text, s.name, ln.flags
 	if len(rec.Text) > p.maxRecord {
 		rec.Text = rec.Text[:p.maxRecord]
 		rec.Flags |= Truncated
@@ -28,10 +28,12 @@ func (p *Parser) begin(s *stream, ln *line, f form) *slot {
 // startRecord opens a record at the header that ln starts with.
 func (p *Parser) startRecord(s *stream, ln *line) {
 	p.enter(s, ln)
+	p.noteTrail(s, ln)
 	h := &ln.head
+	file := h.file(ln.text)
 	ln.skip(h.size)
 	rec := &p.begin(s, ln, oneLine).rec
-	rec.Severity, rec.PID, rec.File, rec.Line = h.severity, h.pid, h.file, h.line
+	rec.Severity, rec.PID, rec.File, rec.Line = h.severity, h.pid, file, h.line
 	rec.Time = s.clock.resolve(h, ln.stamp, &p.calendar, s.name)
 	rec.Flags |= s.clock.flags
 	s.bare = true
@@ -76,8 +78,10 @@ func (s *slot) continueWith(text string, limit int) bool {
 		if !indented && startsForeign(text) {
 			return false
 		}
-		if text = content; closesBlock(text) && !strings.HasSuffix(text, "=<") {
-			s.form = sealed
+		if text = content; closesBlock(text) {
+			if text = trimSpaces(text); !endsInBlockMark(text) {
+				s.form = sealed
+			}
 		}
 	case inTrace, inItem:
 		if n := s.sameTrace(text); n > 0 {

@@ -53,8 +53,9 @@ func eachAttr(text string, flags Flags, yield func(Attr) bool) {
 	} else {
 		_, attrs, _ = scanStructured(text, flags, attrs)
 	}
-	for _, a := range attrs {
-		if a.Value = decodeValue(a.Raw, flags); !yield(a) {
+	for i := range attrs {
+		a := &attrs[i]
+		if !yield(Attr{Key: a.Key, Value: decodeValue(a.Raw, flags), Raw: a.Raw}) {
 			return
 		}
 	}

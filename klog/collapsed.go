@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/klogparse/klogparse/internal/quote"
+	"github.com/klogparse/klogparse/internal/tracetext"
 )
 
 // A cutter cuts a line whose newlines became spaces into one piece for each header.
@@ -34,15 +35,21 @@ func (p *Parser) looksCollapsed(ln *line) bool {
 		return false
 	}
 	i := ln.headerIndex()
-	if i > p.maxLine || i > 0 && encloses(ln.text[:i]) {
+	if i > p.maxLine || i > 0 && p.encloses(ln.text[:i]) {
 		return false
 	}
 	return p.mode == Always || ln.head.padding == squeezed ||
 		hasSibling(&ln.head, ln.text[i+ln.head.size:min(len(ln.text), p.maxLine+overlap)])
 }
 
-// encloses reports whether the text before a header puts it inside a wrapper or a block.
-func encloses(lead string) bool {
+// encloses reports whether the text before a header puts it inside a wrapper, or inside an intact record.
+func (p *Parser) encloses(lead string) bool {
+	if open := p.previous.open; open != nil && open.rec.Severity != 0 && open.rec.Flags&Collapsed == 0 && p.mode != Always {
+		i := tracetext.Index(lead)
+		if i >= 0 && open.sameTrace(lead[i:]) > 0 || open.blockIsOpen() || quote.Open(lead) {
+			return true
+		}
+	}
 	return lead[0] == '{' || lead[0] == '\t' || strings.HasSuffix(lead, `"`) || strings.Contains(lead, ` msg="`)
 }
 
@@ -66,7 +73,7 @@ func hasSibling(h *header, text string) bool {
 func (p *Parser) addPart(text string) int {
 	c, ln := &p.cutter, &p.line
 	if c.state == betweenLines {
-		if ln.setText(text); !p.looksCollapsed(ln) {
+		if ln.setText(text); p.fromWebPage && len(text) <= p.maxLine+overlap || !p.looksCollapsed(ln) {
 			if len(text) <= p.maxLine+overlap {
 				return 0
 			}
@@ -118,7 +125,8 @@ func (p *Parser) cut(text string, ends bool, flags Flags) (used int) {
 		}
 		// The last space stands for the newline, but an empty message keeps that of its header.
 		piece := text[used:max(at+head.size, spacesStart(text, end))]
-		ln.text, ln.rest, ln.whole, ln.head, ln.headAt = piece, piece, piece, head, len(piece)-(at-used)
+		ln.text, ln.rest, ln.whole, ln.headAt = piece, piece, piece, len(piece)-(at-used)
+		ln.head = head
 		p.pos.Offset = start + int64(used)
 		p.addPiece(ln, coloured, pieceFlags)
 		if i < 0 {

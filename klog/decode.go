@@ -116,7 +116,10 @@ func (s *sniffer) more() bool {
 
 // skipHole passes over the NULs that start a file which was truncated under its writer.
 func (s *sniffer) skipHole() (n int64) {
-	for len(s.buf) < 4 && bytes.Count(s.buf, []byte{0}) == len(s.buf) && s.more() {
+	for len(s.buf) < 4 && bytes.Count(s.buf, []byte{0}) == len(s.buf) {
+		if !s.more() {
+			break
+		}
 	}
 	if !bytes.HasPrefix(s.buf, []byte{0, 0, 0, 0}) {
 		return 0

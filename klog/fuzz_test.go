@@ -19,7 +19,7 @@ func FuzzReader(f *testing.F) {
 	for _, name := range fixture.Glob(f, "cases/klog/*.log") {
 		f.Add(fixture.Read(f, name), uint8(0))
 	}
-	short := lines(info+`"m" a=<`, "\tx", " >", failure+`Trace[1]: "Get" (29-May-2026 02:01:52.000) (total time: 1ms):`, "Trace[1]: END", "Error: no")
+	short := lines(info+`"m" a=<`, "\tx", " >", info+"a", failure+`Trace[1]: "Get"`, "Trace[1]: END", info, info+"b", "Error: no")
 	for i, l := range layouts {
 		f.Add(l.wrap(short), uint8(i))
 	}

@@ -13,17 +13,22 @@ import (
 //	I20240529 02:01:52.352610 12345 a.cc:9]        C++ glog
 //	I0529 02:01:52.352610]                         ktesting
 type header struct {
-	severity Severity
-	padding  padding
-	minute   minute
-	year     int // 0 unless stated
-	second   int
-	micro    int
-	pid      int
-	line     int
-	file     string
-	size     int // in bytes, with the space after the bracket
+	severity   Severity
+	padding    padding
+	minute     minute
+	minuteText [minuteEnd - 1]byte // what minute was read from; the next header mostly has the same
+	year       int                 // 0 unless stated
+	second     int
+	micro      int
+	pid        int
+	line       int
+	size       int // in bytes, with the space after the bracket
+	// The file name is kept as indexes, since a header with no pointer in it is much cheaper to write and copy.
+	fileAt, fileEnd int
 }
+
+// file returns the file name, given the text that starts with the header.
+func (h *header) file(text string) string { return text[h.fileAt:h.fileEnd] }
 
 // A minute is a month, day, hour and minute. Records of one minute share all the costly work on their time.
 type minute struct{ month, day, hour, min uint8 }
@@ -38,6 +43,7 @@ const (
 )
 
 const (
+	minuteEnd   = len("I0529 02:01")
 	clockEnd    = len("I0529 02:01:52.352610")
 	maxFileName = 256
 	maxHeader   = 2 * maxFileName
@@ -74,40 +80,50 @@ func (h *header) parse(s string) bool {
 	if !h.parseClock(t) {
 		return false
 	}
-	n := 1
-	if t = t[clockEnd:]; t[0] == ']' {
-		h.pid, h.file, h.line, h.padding = 0, "", 0, intact
-	} else if n = h.parseCaller(t); n == 0 {
+	n := len(s) - len(t) + clockEnd
+	if s[n] == ']' {
+		h.pid, h.fileAt, h.fileEnd, h.line, h.padding = 0, 0, 0, 0, intact
+		n++
+	} else if n = h.parseCaller(s, n); n == 0 {
 		return false
 	}
-	if n < len(t) && t[n] == ' ' {
+	if n < len(s) && s[n] == ' ' {
 		n++
 	}
-	h.size = len(s) - len(t) + n
+	h.size = n
 	return true
 }
 
 func (h *header) parseClock(s string) bool {
 	_ = s[clockEnd]
-	m := minute{pair(s[1], s[2]), pair(s[3], s[4]), pair(s[6], s[7]), pair(s[9], s[10])}
+	if text := s[1:minuteEnd]; text != string(h.minuteText[:]) || h.minute.month == 0 {
+		m := minute{pair(s[1], s[2]), pair(s[3], s[4]), pair(s[6], s[7]), pair(s[9], s[10])}
+		if s[5] != ' ' || s[8] != ':' || m.month > 12 || m.day-1 >= monthDays[m.month] || m.hour >= 24 || m.min >= 60 {
+			return false
+		}
+		h.minute = m
+		copy(h.minuteText[:], text)
+	}
 	sec, a, b, c := pair(s[12], s[13]), pair(s[15], s[16]), pair(s[17], s[18]), pair(s[19], s[20])
-	h.minute, h.second, h.micro = m, int(sec), int(a)*10000+int(b)*100+int(c)
-	return s[5] == ' ' && s[8] == ':' && s[11] == ':' && s[14] == '.' &&
-		m.month <= 12 && m.day-1 < monthDays[m.month] && m.hour < 24 && m.min < 60 && sec <= 60 && a|b|c < 128
+	h.second, h.micro = int(sec), int(a)*10000+int(b)*100+int(c)
+	return s[11] == ':' && s[14] == '.' && sec <= 60 && a|b|c < 128
 }
 
-// parseCaller reads "   1 options.go:220]" and returns its length, or 0.
-func (h *header) parseCaller(s string) int {
-	s = s[:min(len(s), maxHeader)]
-	i := 0
+// parseCaller reads the "   1 options.go:220]" at index start and returns its end, or 0.
+func (h *header) parseCaller(s string, start int) int {
+	s = s[:min(len(s), maxHeader-1)]
+	i := start
+	if strings.HasPrefix(s[i:], "    ") {
+		i += 4
+	}
 	for i < len(s) && s[i] == ' ' {
 		i++
 	}
-	spaces, pid := i, 0
+	spaces, pid := i-start, 0
 	for ; i < len(s) && ascii.IsDigit(s[i]); i++ {
 		pid = pid*10 + int(s[i]-'0')
 	}
-	digits := i - spaces
+	digits := i - start - spaces
 	if spaces == 0 || digits == 0 || digits > 18 || i == len(s) || s[i] != ' ' {
 		return 0
 	}
@@ -120,13 +136,16 @@ func (h *header) parseCaller(s string) int {
 			return 0
 		}
 		end += n
-		colon := end - ascii.TrailingDigits(s[:end]) - 1
+		colon, line := end-1, 0
+		for scale := 1; ascii.IsDigit(s[colon]); colon, scale = colon-1, scale*10 {
+			line += scale * int(s[colon]-'0')
+		}
 		if colon <= i || colon+1 == end || end-colon > 10 || s[colon] != ':' {
 			continue
 		}
-		h.pid, h.file, h.line = pid, s[i:colon], ascii.Number(s[colon+1:end])
+		h.pid, h.fileAt, h.fileEnd, h.line = pid, i, colon, line
 		switch {
-		case spaces > 1 || strings.HasSuffix(h.file, ".cc"): // C++ glog pads to five columns
+		case spaces > 1 || strings.HasSuffix(s[i:colon], ".cc"): // C++ glog pads to five columns
 			h.padding = intact
 		case digits < 7:
 			h.padding = squeezed

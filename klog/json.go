@@ -1,6 +1,7 @@
 package klog
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -105,6 +106,11 @@ func (m *members) field(key string) *string {
 	return nil
 }
 
+// endsInPayload reports whether nothing follows the line that the wrapper in text holds.
+func (m *members) endsInPayload(text string) bool {
+	return strings.HasSuffix(text, cmp.Or(m.log, m.journalMessage))
+}
+
 // unwrapJSON deals with the object that ln starts with, and reports whether it is of a known kind.
 // Several objects on one line have lost their newlines.
 func (p *Parser) unwrapJSON(s *stream, ln *line) bool {
@@ -115,6 +121,10 @@ func (p *Parser) unwrapJSON(s *stream, ln *line) bool {
 			if f := m.field(key); f != nil && *f == "" {
 				*f = raw
 			}
+		}
+		// A write that was torn runs on into the next line, which would be dropped with the rest of the wrapper.
+		if !o.closed && ln.flags&Truncated == 0 && !m.endsInPayload(text) {
+			m.log, m.journalMessage = "", ""
 		}
 		object, rest := *ln, strings.TrimLeft(o.text, " \t")
 		if object.text = text[:len(text)-len(o.text)]; !o.closed {

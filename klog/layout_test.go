@@ -92,6 +92,8 @@ var layouts = []struct {
 	{"BOM", "", func(text string) string { return "\ufeff" + text }},
 	{"no final newline", "", func(text string) string { return strings.TrimSuffix(text, "\n") }},
 	{"colour", "", perLine(func(line string, _ int, _ time.Time) string { return "\x1b[01;31m\x1b[K" + line + "\x1b[m\x1b[K" })},
+	{"web page", "", replacing("  ", "\u00a0 ")},
+	{"no-break spaces only", "", replacing(" ", "\u00a0")},
 	{"CRI", "", cri},
 	{"Docker", "", docker},
 	{"journal JSON", "cp1 k0s", journalJSON},
@@ -203,6 +205,7 @@ func TestCollapsedGivesTheSameRecords(t *testing.T) {
 		"fixture":      fixture.Read(t, "lab/1.29-faults-collapsed/apiserver.log"),
 		"wide pid":     collapse(strings.ReplaceAll(clean, "       1 ", " 1234567 ")),
 		"in Markdown":  "> " + collapse(clean),
+		"web page":     strings.ReplaceAll(collapse(clean), " ", "\u00a0"),
 		"in UTF-16":    inUTF16(collapse(clean), binary.LittleEndian),
 		"line by line": perLine(func(line string, _ int, _ time.Time) string { return collapse(line) })(clean),
 	} {
@@ -219,7 +222,7 @@ func TestTornPrefixKeepsItsRecord(t *testing.T) {
 		}
 		t.Run(l.name, func(t *testing.T) {
 			text := l.wrap(clean)
-			for cut := range strings.Index(text, info[:21]) + 1 {
+			for cut := range strings.Index(text, info[:5]) + 1 {
 				var got []string
 				for _, rec := range read(t, text[cut:]) {
 					if rec.Severity != 0 {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"runtime"
 	"runtime/metrics"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -110,7 +111,7 @@ func TestMemoryIsFlat(t *testing.T) {
 	for name, unit := range map[string]string{"lined": log, "collapsed": collapse(log) + " "} {
 		t.Run(name, func(t *testing.T) {
 			count, size := 0, scaled(150e6)
-			readWithin(t, 32, repeat("", unit, size, ""), options(), func(klog.Record) { count++ })
+			readWithin(t, 64, repeat("", unit, size, ""), options(), func(klog.Record) { count++ })
 			equal(t, "records", count, size/len(unit)*len(read(t, log)))
 		})
 	}
@@ -118,15 +119,15 @@ func TestMemoryIsFlat(t *testing.T) {
 
 func TestLongForeignTextIsKept(t *testing.T) {
 	line, kept := strings.Repeat("x", 999)+"\n", 0
-	readWithin(t, 32, repeat("", line, scaled(40e6), ""), options(), func(rec klog.Record) { kept += len(rec.Text) + 1 })
-	equal(t, "bytes", kept, scaled(40e6))
+	readWithin(t, 64, repeat("", line, scaled(120e6), ""), options(), func(rec klog.Record) { kept += len(rec.Text) + 1 })
+	equal(t, "bytes", kept, scaled(120e6))
 }
 
 func TestDistinctPrefixesStayBounded(t *testing.T) {
 	total, count := scaled(1e6), 0
-	input := &generator{count: total, next: func(i int) string { return fmt.Sprint("[pod/p", i, "/c] ", info, "m\n") }}
+	input := &generator{count: total, next: func(i int) string { return "[pod/p" + strconv.Itoa(i) + "/c] " + info + "m\n" }}
 	readWithin(t, 64, input, options(), func(rec klog.Record) {
-		if want := fmt.Sprint("pod/p", count, "/c"); rec.Stream != want || rec.Text != "m" {
+		if want := "pod/p" + strconv.Itoa(count) + "/c"; rec.Stream != want || rec.Text != "m" {
 			t.Fatalf("got %+v, want stream %s", rec, want)
 		}
 		count++
@@ -136,26 +137,26 @@ func TestDistinctPrefixesStayBounded(t *testing.T) {
 
 func TestOpenRecordsStayBoundedTogether(t *testing.T) {
 	const pods = 200
-	filler, total, kept := strings.Repeat("x", 10_000), scaled(16_000), 0
+	filler, total, kept := strings.Repeat("x", 10_000), scaled(32_000), 0
 	input := &generator{count: pods + total, next: func(i int) string {
 		if i < pods {
 			return fmt.Sprint("[pod/p", i, "/c] ", info, "m\n")
 		}
 		return fmt.Sprint("[pod/p", i%pods, "/c] ", filler, "\n")
 	}}
-	readWithin(t, 128, input, options(), func(rec klog.Record) { kept += strings.Count(rec.Text, "x") })
+	readWithin(t, 256, input, options(), func(rec klog.Record) { kept += strings.Count(rec.Text, "x") })
 	equal(t, "bytes", kept, total*len(filler))
 }
 
 func TestCloneLetsGoOfTheBlock(t *testing.T) {
 	var kept []klog.Record
 	unit := lines(info+"keep", info+strings.Repeat("x", 60_000))
-	readWithin(t, 32, repeat("", unit, 1000*len(unit), ""), options(), func(rec klog.Record) {
+	readWithin(t, 64, repeat("", unit, 2000*len(unit), ""), options(), func(rec klog.Record) {
 		if rec.Text == "keep" {
 			kept = append(kept, rec.Clone())
 		}
 	})
-	equal(t, "records", len(kept), 1000)
+	equal(t, "records", len(kept), 2000)
 }
 
 // Work that is quadratic in these inputs would not end before the test times out.

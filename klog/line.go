@@ -12,6 +12,9 @@ type line struct {
 	flags Flags
 	depth int // layers taken off
 
+	stampAfter int  // the length of the prefix before the layer that has the stamp
+	irregular  bool // its way to its stream depends on more than its prefix
+
 	head   header // the first in text
 	headAt int    // its distance from the end of text, so that it outlasts skip; 0 if there is none
 }
@@ -45,7 +48,7 @@ func (ln *line) prefix() string { return ln.whole[:len(ln.whole)-len(ln.text)] }
 // addStamp keeps the stamp that says most, and of equals the one closest to the process.
 func (ln *line) addStamp(st stamp) {
 	if st.kind >= ln.stamp.kind {
-		ln.stamp = st
+		ln.stamp, ln.stampAfter = st, len(ln.whole)-len(ln.text)
 	}
 }
 
@@ -71,6 +74,19 @@ func stripColour(s string) string {
 	}
 	b.WriteString(s)
 	return b.String()
+}
+
+// restoreSpaces undoes the no-break spaces of a log that was copied from a web page, once a header has shown them.
+func (p *Parser) restoreSpaces(ln *line) {
+	const noBreak = "\u00a0"
+	if !strings.Contains(ln.text, noBreak) {
+		return
+	}
+	var restored line
+	restored.setText(strings.ReplaceAll(ln.text, noBreak, " "))
+	if i := restored.headerIndex(); p.fromWebPage || i >= 0 && i == anchorIndex(&restored) {
+		*ln, p.fromWebPage = restored, true
+	}
 }
 
 // trimCR removes the CR of a CRLF, and the second that a terminal adds to one.

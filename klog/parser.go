@@ -24,6 +24,8 @@ type Parser struct {
 	previous      *stream // of the latest line
 	previousWidth int     // of that line's prefix
 	opening       *opening
+	trail         trail
+	fromWebPage   bool // a header has had no-break spaces
 }
 
 // NewParser returns a Parser with the given options, which may be nil.
@@ -103,10 +105,13 @@ func (p *Parser) addLine(block string, n int, coloured bool, flags Flags) {
 	next := Position{Offset: p.pos.Offset + int64(n) + 1, Line: p.pos.Line + 1}
 	ln := &p.line
 	ln.setText(trimCR(block[:n]))
+	ln.rest = block
+	if p.cutter.state == betweenLines && (ln.headAt == 0 || p.fromWebPage) {
+		p.restoreSpaces(ln)
+	}
 	if p.cutter.state != betweenLines || p.looksCollapsed(ln) {
 		p.cut(ln.text, true, flags)
 	} else {
-		ln.rest = block
 		p.addPiece(ln, coloured, flags)
 	}
 	p.pos = next
@@ -114,7 +119,7 @@ func (p *Parser) addLine(block string, n int, coloured bool, flags Flags) {
 
 // addPiece takes a whole line, or one record's share of a collapsed one, that starts at p.pos.
 func (p *Parser) addPiece(ln *line, coloured bool, flags Flags) {
-	ln.pos, ln.flags, ln.stamp, ln.depth = p.pos, flags, stamp{}, 0
+	ln.pos, ln.flags, ln.stamp, ln.depth, ln.irregular = p.pos, flags, stamp{}, 0, false
 	if len(ln.text) > p.maxLine {
 		ln.setText(ln.text[:p.maxLine])
 		ln.flags |= Truncated

@@ -128,7 +128,7 @@ func newPrefixLen(s *stream, ln *line, anchor int) int {
 // stampIndex returns the index of the first stamp after the start of prefix, or its length.
 func stampIndex(prefix string) int {
 	for i := 1; i < len(prefix); i++ {
-		if prefix[i] == ' ' || !strings.Contains(" \t:,|", prefix[i-1:i]) {
+		if prefix[i] == ' ' || strings.IndexByte(" \t:,|", prefix[i-1]) < 0 {
 			continue
 		}
 		// A bare number may be part of a name, as in "worker 2".
@@ -141,7 +141,7 @@ func stampIndex(prefix string) int {
 
 // isPrefix tells a prefix from a sentence, or from output that lacked its newline.
 func isPrefix(s string) bool {
-	if len(s) > maxPrefix || !strings.Contains(" \t:|]>-,`", s[len(s)-1:]) ||
+	if len(s) > maxPrefix || strings.IndexByte(" \t:|]>-,`", s[len(s)-1]) < 0 ||
 		strings.HasPrefix(s, "Error") || strings.HasPrefix(s, "Flag --") {
 		return false
 	}
@@ -203,5 +203,6 @@ func (p *Parser) splitOffProse(s *stream, ln *line, anchor int) *stream {
 	before.setText(strings.TrimRight(ln.text[:anchor], " "))
 	p.addText(s, &before)
 	ln.skip(anchor)
+	ln.irregular = true
 	return s
 }

@@ -70,6 +70,15 @@ func TestEveryLineIsAccountedFor(t *testing.T) {
 	forMessyLogs(t, func(t *testing.T, text string, _ *rand.Rand) { checkAccounted(t, text, read(t, text)) })
 }
 
+// Runs of lines with one prefix are what a Reader takes its shortcut for.
+func TestParserAgreesWithReaderInEveryLayout(t *testing.T) {
+	clean := cleanLog(t)
+	for _, l := range layouts {
+		text := l.wrap(clean)
+		sameRecords(t, l.name, parseLines(text, options()), read(t, text))
+	}
+}
+
 // Lines longer than a read block reach the parser in parts, which a Parser never sees.
 func TestLongLinesInAnyChunks(t *testing.T) {
 	log := fixture.Read(t, "lab/1.29-faults/apiserver.log")

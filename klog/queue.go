@@ -1,5 +1,10 @@
 package klog
 
+import (
+	"slices"
+	"sort"
+)
+
 // Records come out in the order of their first lines, so an open one holds back those of other streams.
 // It is closed when this much waits behind it.
 const (
@@ -9,19 +14,14 @@ const (
 
 // A queue is the records that have been started and not yet handed out.
 type queue struct {
-	slots    []*slot
-	head     int // slots[head:ready] can be handed out
-	ready    int
-	free     []*slot
-	reserved *slot // the place kept for the line in hand, whose first fragment came earlier
+	slots []*slot
+	head  int // slots[head:ready] can be handed out
+	ready int
+	free  []*slot
 }
 
-// push returns an empty slot at the end of the queue, or the reserved one.
-func (q *queue) push() *slot {
-	if s := q.reserved; s != nil {
-		q.reserved = nil
-		return s
-	}
+// push returns an empty slot for a record that starts at pos.
+func (q *queue) push(pos Position) *slot {
 	if q.head >= 64 && 2*q.head >= len(q.slots) {
 		q.slots = q.slots[:copy(q.slots, q.slots[q.head:])]
 		q.head, q.ready = 0, q.ready-q.head
@@ -32,7 +32,15 @@ func (q *queue) push() *slot {
 	} else {
 		s = new(slot)
 	}
-	q.slots = append(q.slots, s)
+	s.rec.Pos = pos
+	if n := len(q.slots); n == q.ready || q.slots[n-1].rec.Pos.Offset <= pos.Offset {
+		q.slots = append(q.slots, s)
+		return s
+	}
+	// A line that came in fragments started before those that passed in the meantime.
+	waiting := q.slots[q.ready:]
+	i := sort.Search(len(waiting), func(i int) bool { return waiting[i].rec.Pos.Offset > pos.Offset })
+	q.slots = slices.Insert(q.slots, q.ready+i, s)
 	return s
 }
 
@@ -45,11 +53,10 @@ func (q *queue) pop(rec *Record) bool {
 		if used {
 			*rec = s.rec
 		}
-		buf := s.buf[:0]
-		if cap(buf) > 4<<10 {
-			buf = nil
+		s.rec, s.rest, s.multiline, s.announces = Record{}, "", false, false
+		if s.buf = s.buf[:0]; cap(s.buf) > 4<<10 {
+			s.buf = nil
 		}
-		*s = slot{buf: buf}
 		q.free = append(q.free, s)
 		if used {
 			return true
@@ -100,7 +107,7 @@ func (p *Parser) closeAll() {
 	}
 }
 
-// force takes one step to finish s: a kept place first becomes a record.
+// force takes one step to finish s: a kept place gives way to the records of its line.
 func (p *Parser) force(s *slot) {
 	if s.form == unused {
 		p.completeFragment(s.stream, Truncated)

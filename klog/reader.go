@@ -20,7 +20,13 @@ type Reader struct {
 	buf      []byte // the start of a line
 	nextPart int    // the length at which buf is offered to the parser without its end
 	block    string // whole lines
+	at       int    // of the next line in block
 	coloured bool   // block has escapes
+
+	onTrail bool // no record is open, and the next line has the header next
+	next    header
+	nextLen int    // of that line, with its newline
+	joined  []byte // scratch space
 
 	srcErr error // what src returned; block may still have lines
 	err    error // what Read returns once the records have run out
@@ -42,12 +48,17 @@ func NewReader(r io.Reader, opts *Options) *Reader {
 // A record is known to be whole only when the next one starts, so on a live pipe the latest record waits.
 // Followers use a [Parser].
 func (r *Reader) Read() (rec Record, err error) {
-	for !r.parser.queue.pop(&rec) {
+	for q := &r.parser.queue; q.head == q.ready || !q.pop(&rec); {
 		switch {
-		case r.block != "":
-			n := strings.IndexByte(r.block, '\n')
-			r.parser.addLine(r.block, n, r.coloured, 0)
-			r.block = r.block[n+1:]
+		case r.onTrail:
+			if r.onTrail = r.shortcut(&rec); r.onTrail {
+				return rec, nil
+			}
+			r.addLine()
+		case r.at < len(r.block):
+			if r.onTrail = r.startShortcut(); !r.onTrail {
+				r.addLine()
+			}
 		case r.err != nil:
 			return Record{}, r.err
 		case r.srcErr != nil:
@@ -57,6 +68,13 @@ func (r *Reader) Read() (rec Record, err error) {
 		}
 	}
 	return rec, nil
+}
+
+func (r *Reader) addLine() {
+	rest := r.block[r.at:]
+	n := strings.IndexByte(rest, '\n')
+	r.parser.addLine(rest, n, r.coloured, 0)
+	r.at += n + 1
 }
 
 // fill reads once, and moves the whole lines to r.block.
@@ -75,7 +93,7 @@ func (r *Reader) fill() {
 	used := 0
 	if i := lastNewline(r.buf[old:]); i >= 0 {
 		used = old + i + 1
-		r.block = string(r.buf[:used])
+		r.block, r.at = string(r.buf[:used]), 0
 		r.coloured = strings.IndexByte(r.block, escape) >= 0
 	} else if len(r.buf) >= r.nextPart {
 		used = r.parser.addPart(string(r.buf))

@@ -45,7 +45,7 @@ func (s *slot) classify() {
 	}
 	switch {
 	case opensBlock(text):
-		s.form = inBlock
+		s.form, s.rec.Text = inBlock, trimSpaces(text)
 	case isWholeStructured(text, s.rec.Flags):
 		s.form = sealed
 	default:
@@ -59,8 +59,17 @@ func (s *slot) enterTraceLine(item string) {
 	}
 }
 
+func (s *slot) blockIsOpen() bool {
+	return s.form == inBlock || s.form == oneLine && opensBlock(s.rec.Text)
+}
+
+// endsInBlockMark allows for the spaces that copying from a terminal adds.
+func endsInBlockMark(text string) bool { return strings.HasSuffix(trimSpaces(text), "=<") }
+
+func trimSpaces(s string) string { return s[:spacesStart(s, len(s))] }
+
 func opensBlock(text string) bool {
-	return strings.HasSuffix(text, "=<") && strings.Contains(text, `"`)
+	return endsInBlockMark(text) && strings.Contains(text, `"`)
 }
 
 // claims reports whether ln surely continues the record, so that nothing in it is a prefix, wrapper or header.
@@ -137,7 +146,7 @@ func (s *slot) close() {
 	if s.multiline {
 		s.joinLines()
 	}
-	if s.form == inBlock || s.form == oneLine && opensBlock(s.rec.Text) {
+	if s.blockIsOpen() {
 		s.rec.Flags |= Truncated
 	}
 	s.stream.open, s.stream = nil, nil

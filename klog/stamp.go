@@ -1,6 +1,7 @@
 package klog
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -28,13 +29,15 @@ const (
 
 const dateTime = "0000?00?00?00:00:00"
 
+var weekdays = []string{"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"}
+
 // scanStamp reads the stamp that s starts with. The length includes brackets and one separator after it.
 func scanStamp(s string) (st stamp, n int) {
 	start := 0
 	if strings.HasPrefix(s, "[") {
 		start = 1
 	}
-	weekday := ascii.HasShape(s[start:], "??? 0000-") && strings.Contains("Mon Tue Wed Thu Fri Sat Sun ", s[start:start+4])
+	weekday := ascii.HasShape(s[start:], "??? 0000-") && slices.Contains(weekdays, s[start:start+3])
 	if weekday {
 		start += 4
 	}

@@ -39,6 +39,8 @@ type streams struct {
 	root *stream // the section that it is in
 	all  map[streamID]*stream
 	tick uint64
+
+	created int // streams so far
 }
 
 func (t *streams) init(name string) {
@@ -76,6 +78,7 @@ func (t *streams) get(s *stream, key, label string) *stream {
 		inner.name = inner.path
 	}
 	t.all[inner.id] = inner
+	t.created++
 	return t.find(s, key)
 }
 

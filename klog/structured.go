@@ -53,7 +53,7 @@ func scanStructured(text string, flags Flags, attrs []Attr) (message string, _ [
 		if message == "" && a.Key == "msg" {
 			message = a.Raw
 		} else if attrs != nil {
-			attrs = append(attrs, a)
+			attrs = append(attrs, Attr{Key: a.Key, Raw: a.Raw})
 		}
 	}
 	// What follows a cut or collapsed record's pairs is half a pair, or another logger's line.

@@ -11,8 +11,10 @@ import (
 func (p *Parser) unwrap(s *stream, ln *line) bool {
 	switch {
 	case strings.HasPrefix(ln.text, "{"):
+		ln.irregular = true
 		return p.unwrapJSON(s, ln)
 	case strings.HasPrefix(ln.text, "time="), strings.HasPrefix(ln.text, "level="):
+		ln.irregular = true
 		return p.unwrapLogrus(s, ln)
 	}
 	return false
@@ -79,8 +81,8 @@ func (p *Parser) addFragment(s *stream, ln *line, piece string, last bool) {
 			p.addPayload(s, ln, piece)
 			return
 		}
-		place := p.queue.push()
-		place.stream, place.form, place.rec.Pos = s, unused, ln.pos
+		place := p.queue.push(ln.pos)
+		place.stream, place.form = s, unused
 		s.fragment = &fragment{first: *ln, place: place}
 	}
 	f := s.fragment
@@ -96,12 +98,10 @@ func (p *Parser) addFragment(s *stream, ln *line, piece string, last bool) {
 }
 
 func (p *Parser) completeFragment(s *stream, flags Flags) {
-	f, outer := s.fragment, p.queue.reserved
+	f := s.fragment
 	s.fragment, f.place.stream = nil, nil
 	f.first.flags |= flags
-	p.queue.reserved = f.place
 	p.addPayload(s, &f.first, string(f.text))
-	p.queue.reserved = outer
 }
 
 const dockerStart = `{"log":"`

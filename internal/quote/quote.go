@@ -16,12 +16,7 @@ func Index(s string) int {
 		if n < 0 {
 			return -1
 		}
-		i += n
-		start := i
-		for start > 0 && s[start-1] == '\\' {
-			start--
-		}
-		if (i-start)%2 == 0 {
+		if i += n; !escaped(s, i) {
 			return i
 		}
 	}
@@ -57,10 +52,19 @@ func Unquote(s string) string {
 		return s
 	}
 	s = s[1:]
-	if body, ok := strings.CutSuffix(s, `"`); ok && (len(body)-len(strings.TrimRight(body, `\`)))%2 == 0 {
-		s = body
+	if last := len(s) - 1; last >= 0 && s[last] == '"' && !escaped(s, last) {
+		s = s[:last]
 	}
 	return Unescape(s)
+}
+
+// escaped reports whether an odd number of backslashes stands before index i.
+func escaped(s string, i int) bool {
+	start := i
+	for start > 0 && s[start-1] == '\\' {
+		start--
+	}
+	return (i-start)%2 == 1
 }
 
 // Unescape decodes the escapes in s. One that it does not know stays as it is.
