@@ -128,8 +128,8 @@ func (c *comparison) timeline() *timeline {
 		}
 		t.Lanes = append(t.Lanes, l)
 	}
-	for i := range time.Duration(3) {
-		t.Ticks = append(t.Ticks, tick{percent(float64(i+1) / 4), duration(total * (i + 1) / 4)})
+	for _, share := range []float64{0.25, 0.5, 0.75} {
+		t.Ticks = append(t.Ticks, tick{percent(share), duration(time.Duration(share * float64(total)))})
 	}
 	return t
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/klogparse/klogparse/klog"
-	"github.com/klogparse/klogparse/phases"
 )
 
 // harmless are the warnings and errors of a healthy component.
@@ -88,11 +87,16 @@ func (n *noise) sorted() []*noiseGroup {
 
 func (w *writer) warnings() *section {
 	var known, other []*noiseGroup
+	isFailure := map[klog.Position]bool{}
+	for _, r := range w.runs {
+		if r.Failure != nil {
+			isFailure[r.Failure.Pos] = true
+		}
+	}
 	for _, g := range w.noise.sorted() {
-		isFailure := slices.ContainsFunc(w.runs, func(r phases.Run) bool { return r.Failure != nil && r.Failure.Pos == g.Pos })
 		if g.Harmless != "" {
 			known = append(known, g)
-		} else if !isFailure {
+		} else if !isFailure[g.Pos] {
 			other = append(other, g)
 		}
 	}

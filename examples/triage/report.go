@@ -9,6 +9,7 @@ import (
 
 	"github.com/klogparse/klogparse/examples/internal/cli"
 	"github.com/klogparse/klogparse/klog"
+	"github.com/klogparse/klogparse/phases"
 )
 
 // A report is what is said about one log, in words. The text and the page both print it.
@@ -94,10 +95,15 @@ type writer struct {
 	style
 	forPage bool
 	verdict []*finding
+
+	streamsOf map[phases.Component]int
 }
 
 func newReport(a *analysis, s style, forPage bool) *report {
-	w := &writer{analysis: a, style: s, forPage: forPage}
+	w := &writer{analysis: a, style: s, forPage: forPage, streamsOf: map[phases.Component]int{}}
+	for _, runs := range programs(a.runs) {
+		w.streamsOf[runs[0].Component]++
+	}
 	r := &report{Name: a.name, Intro: w.intro()}
 	if a.name == cli.Stdin {
 		r.Name = "standard input"

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/klogparse/klogparse/phases"
@@ -32,8 +31,7 @@ func runLevel(r *phases.Run) level {
 // runName names the program, and its stream if another has the same program.
 func (w *writer) runName(r *phases.Run) string {
 	name := strings.TrimSpace(cmp.Or(string(r.Component), "A program") + " " + r.Version)
-	inOtherStream := func(o phases.Run) bool { return o.Component == r.Component && o.Stream != r.Stream }
-	if r.Stream != "" && (r.Component == "" || slices.ContainsFunc(w.runs, inOtherStream)) {
+	if r.Stream != "" && (r.Component == "" || w.streamsOf[r.Component] > 1) {
 		name += " (" + w.clip(r.Stream) + ")"
 	}
 	return name

@@ -45,8 +45,8 @@ func TestRejectionsAreThoseThatClientsSaw(t *testing.T) {
 		for _, hook := range truth.Webhooks {
 			switch {
 			case strings.Contains(hook.Cause, "deny"):
-				// A mutating webhook's denial shows only in the trace of a slow request, which has had errors since 1.25.
-				if hook.Type == "validating" || strings.HasPrefix(hook.Cause, "slow") && truth.Version >= "1.25" {
+				// A mutating webhook's denial of a create ends the request before any step, so no trace has it either.
+				if hook.Type == "validating" {
 					denied += hook.Count
 				}
 			case strings.HasSuffix(hook.Cause, "allow"), hook.Cause == "bad-patch" && hook.Type == "mutating":
@@ -56,15 +56,8 @@ func TestRejectionsAreThoseThatClientsSaw(t *testing.T) {
 				open += hook.Count
 			}
 		}
-		r := triage(t, "", truth.Log(t, truth.Runs[0]))
-		var rejected int
-		if _, err := fmt.Sscanf(r.stdout[strings.Index(r.stdout, "FAIL"):], "FAIL %d requests rejected", &rejected); err != nil {
-			t.Fatal(err)
-		}
-		// The step with the error is hidden if it was short.
-		if r.says(t, fmt.Sprintf("failed open, %d times in all", open)); rejected > closed+denied || rejected < closed+denied-4 {
-			t.Errorf("%s: %d rejected, want %d closed and %d denied", truth.Dir, rejected, closed, denied)
-		}
+		triage(t, "", truth.Log(t, truth.Runs[0])).
+			says(t, fmt.Sprintf("FAIL  %d requests rejected", closed+denied), fmt.Sprintf("failed open, %d times in all", open))
 	}
 }
 
