@@ -21,4 +21,7 @@
 //	kube-scheduler           options, config (to serving), caches (to standing for election), election
 //	kubelet                  options, config (to the container runtime), start, register (to the node's registration)
 //	kube-proxy               config (to its controllers' start), caches (to the sync of Services)
+//
+// An API server's [Run.Ready] is an estimate, good to about 0.25 s on a first boot and 1 s on a restart. A process that
+// is killed logs nothing, so its run has no [Ending].
 package phases

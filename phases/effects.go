@@ -4,15 +4,9 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 )
 
-const (
-	maxWaiting = 256
-	// reconcileEvery is a little less than the period of the endpoint reconciler. It runs first when the server is ready,
-	// so a record that comes a whole period later may be about a peer.
-	reconcileEvery = 9 * time.Second
-)
+const maxWaiting = 256
 
 func noteVersion(l *life, s *sighting) {
 	version := ""
@@ -77,6 +71,7 @@ func noteCacheSynced(l *life, s *sighting) {
 		// /readyz waits for the informers too, which in a large cluster outlast the hooks.
 		if i >= 0 && s.rec.Time.After(l.reached[ready].Time) {
 			l.reached[synced], l.reached[ready], l.run.Installs = s.evidence(), s.evidence(), nil
+			l.stillBooting = s.rec.Time
 		}
 	case l.has(serving) && !s.rec.Time.Before(l.reached[synced].Time):
 		l.reached[synced] = s.evidence()
@@ -114,48 +109,5 @@ func noteAPI(l *life, s *sighting) {
 	if !l.has(installing) && !l.has(serving) && l.bootShown() {
 		l.reach(installing, s)
 		l.trouble, l.run.Waiting.Etcd = Evidence{}, Evidence{}
-	}
-}
-
-func noteFirstBoot(l *life, _ *sighting) { l.run.FirstBoot = true }
-
-// notePriorityClasses takes the end of a hook that is among the last of a restart. A first boot has more to do.
-func notePriorityClasses(l *life, s *sighting) {
-	if l.booted = true; !l.run.FirstBoot && !l.has(ready) {
-		l.reach(ready, s)
-		l.estimate = true
-	}
-}
-
-// noteEndpoints takes the work of the endpoint reconciler, which waits for the server's own health check.
-func noteEndpoints(l *life, s *sighting) {
-	if l.over() || !l.has(serving) && !l.booted || strings.Contains(s.message, " to []") {
-		return
-	}
-	if !l.has(ready) || l.estimate && s.rec.Time.Sub(l.reached[ready].Time) < reconcileEvery {
-		l.reached[ready], l.estimate = s.evidence(), false
-		l.booted, l.run.Installs = true, nil
-	}
-}
-
-// noteProbe takes a failed /readyz probe, which names its checks: "a,b check failed: readyz", or up to 1.19
-// "healthz check failed: a,b".
-func noteProbe(l *life, s *sighting) {
-	line, _, _ := strings.Cut(s.message, "\n")
-	checks, after, _ := strings.Cut(line, probeFailed)
-	if checks == "healthz" || checks == "readyz" {
-		checks = after
-	} else if firstWord(after) != "readyz" {
-		return
-	}
-	if l.over() || strings.Contains(checks, " ") {
-		return
-	}
-	// Hooks that are still running this long after the estimate disprove it.
-	if l.estimate && strings.Contains(checks, "poststarthook/") && s.rec.Time.Sub(l.reached[ready].Time) > time.Second {
-		l.reached[ready], l.estimate = Evidence{}, false
-	}
-	if !l.has(ready) {
-		l.run.Waiting.Checks = strings.SplitN(keep(checks), ",", maxWaiting)
 	}
 }

@@ -83,8 +83,8 @@ func noteService(l *life, s *sighting) {
 		return
 	}
 	// The reconciler makes this Service just before it sets its endpoints, if it is to set them at all.
-	if (l.has(serving) || l.booted) && (!l.has(ready) || l.estimate) && !l.over() {
-		l.reached[ready], l.estimate = s.evidence(), true
+	if l.reconcilesFirst(s) {
+		l.reached[ready], l.estimate, l.stillBooting = s.evidence(), true, s.rec.Time
 		l.booted, l.run.FirstBoot, l.run.Installs = true, true, nil
 	}
 }

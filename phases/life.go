@@ -2,6 +2,7 @@ package phases
 
 import (
 	"strings"
+	"time"
 
 	"github.com/klogparse/klogparse/klog"
 )
@@ -45,12 +46,13 @@ type life struct {
 	seen    uint64
 	reached [milestones]Evidence
 
-	booted   bool
-	estimate bool     // ready rests on a marker that comes a little early
-	refused  bool     // the first attempt to read the lease failed
-	lapsed   bool     // the lease could not be renewed
-	trouble  Evidence // the latest error that could explain a failure
-	death    *death
+	booted       bool
+	estimate     bool      // ready rests on a marker that comes a little early
+	stillBooting time.Time // of the latest sign that it was
+	refused      bool      // the first attempt to read the lease failed
+	lapsed       bool      // the lease could not be renewed
+	trouble      Evidence  // the latest error that could explain a failure
+	death        *death
 	// shadowed is set while a later start in the same stream may be the same component's, and so own the records.
 	shadowed  bool
 	installed []uint64 // hashes, sorted

@@ -75,7 +75,7 @@ var markers = []marker{
 	{prefix: "Caches are synced for service config", component: Proxy, role: follows, effect: noteReady}, // to 1.32
 	{prefix: cacheWait, role: follows, effect: noteCacheWait},
 	{prefix: cacheSynced, role: follows, effect: noteCacheSynced},
-	{prefix: "Stopped listening on ", role: follows, effect: noteShutdown},
+	{prefix: "Stopped listening on ", identify: byPort, role: follows, effect: noteShutdown},
 	{prefix: "[graceful-termination] shutdown event", role: follows, effect: noteShutdown}, // from 1.22, at -v=1
 	{prefix: "command failed", whole: true, identify: byError, role: fatal | exits},        // from 1.23
 
