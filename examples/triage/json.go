@@ -1,28 +1,19 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 
-	"github.com/klogparse/klogparse/admission"
-	"github.com/klogparse/klogparse/klog"
-	"github.com/klogparse/klogparse/phases"
 	"github.com/klogparse/klogparse/trace"
 )
 
-// jsonLog is described in docs/json.md. Its keys are kept for good.
-type jsonLog struct {
-	File      string             `json:"file"`
-	Error     string             `json:"error,omitzero"`
-	Records   int                `json:"records"`
-	Flags     klog.Flags         `json:"flags,omitzero"`
-	Runs      []phases.Run       `json:"runs"`
-	Traces    []jsonTrace        `json:"traces"`
-	Stalls    []trace.Stall      `json:"stalls"`
-	Admission []admission.Event  `json:"admission"`
-	Outages   []admission.Outage `json:"outages"`
-	Chains    []admission.Chain  `json:"chains"`
-	Warnings  []*noiseGroup      `json:"warnings"`
+// jsonOutput prints what docs/json.md describes. Its keys are kept for good.
+// A log's object is written item by item, as it can be larger than the log.
+type jsonOutput struct {
+	w   io.Writer
+	buf bytes.Buffer
+	err error
 }
 
 type jsonTrace struct {
@@ -31,32 +22,53 @@ type jsonTrace struct {
 	Breakdown trace.Breakdown `json:"breakdown"`
 }
 
-type jsonOutput struct{ w io.Writer }
-
-func (o jsonOutput) add(a *analysis) error {
-	log := jsonLog{
-		File: a.name, Records: a.records, Flags: a.flags, Traces: make([]jsonTrace, len(a.traces)),
-		Runs: list(a.runs), Stalls: list(a.stalls), Admission: list(a.events), Outages: list(a.outages),
-		Chains: list(a.chains), Warnings: list(a.noise.sorted()),
-	}
+func (o *jsonOutput) add(a *analysis) error {
+	o.write(`{"file":`, a.name)
 	if a.err != nil {
-		log.Error = a.err.Error()
+		o.write(`,"error":`, a.err.Error())
 	}
-	for i, t := range a.traces {
-		request, _ := t.Request()
-		log.Traces[i] = jsonTrace{t, request, t.Breakdown()}
+	if o.write(`,"records":`, a.records); a.flags != 0 {
+		o.write(`,"flags":`, a.flags)
 	}
-	enc := json.NewEncoder(o.w)
-	enc.SetEscapeHTML(false)
-	return enc.Encode(log)
+	writeList(o, "runs", a.runs)
+	writeList(o, "traces", a.traces)
+	writeList(o, "stalls", a.stalls)
+	writeList(o, "admission", a.events)
+	writeList(o, "outages", a.outages)
+	writeList(o, "chains", a.chains)
+	writeList(o, "warnings", a.noise.sorted())
+	o.write("}\n")
+	return o.err
 }
 
-func (jsonOutput) finish() error { return nil }
+func (*jsonOutput) finish() error { return nil }
 
-// list makes an empty list print as [], which jq can iterate over.
-func list[T any](items []T) []T {
-	if items == nil {
-		return []T{}
+func writeList[T any](o *jsonOutput, key string, items []T) {
+	o.write(`,"` + key + `":[`)
+	for i, separator := 0, ""; i < len(items) && o.err == nil; i, separator = i+1, "," {
+		if t, ok := any(&items[i]).(*trace.Trace); ok {
+			request, _ := t.Request()
+			o.write(separator, jsonTrace{*t, request, t.Breakdown()})
+		} else {
+			o.write(separator, &items[i])
+		}
 	}
-	return items
+	o.write("]")
+}
+
+// write prints text as it is, and then the values as JSON.
+func (o *jsonOutput) write(text string, values ...any) {
+	o.buf.Reset()
+	o.buf.WriteString(text)
+	enc := json.NewEncoder(&o.buf)
+	enc.SetEscapeHTML(false)
+	for _, v := range values {
+		if o.err == nil {
+			o.err = enc.Encode(v)
+			o.buf.Truncate(max(0, o.buf.Len()-1)) // its newline
+		}
+	}
+	if o.err == nil {
+		_, o.err = o.buf.WriteTo(o.w)
+	}
 }

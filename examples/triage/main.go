@@ -112,7 +112,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	w := bufio.NewWriter(stdout)
 	var out output = &textOutput{w: w}
 	if cfg.json {
-		out = jsonOutput{w}
+		out = &jsonOutput{w: w}
 	} else if cfg.html != "" {
 		out = &htmlOutput{path: cfg.html, stdout: w}
 	}

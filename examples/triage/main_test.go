@@ -12,7 +12,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/klogparse/klogparse/admission"
 	"github.com/klogparse/klogparse/internal/fixture"
+	"github.com/klogparse/klogparse/phases"
+	"github.com/klogparse/klogparse/trace"
 )
 
 const (
@@ -42,6 +45,18 @@ func (r result) says(t *testing.T, phrases ...string) {
 			t.Errorf("the output lacks %q:\n%s%s", phrase, r.stdout, r.stderr)
 		}
 	}
+}
+
+type jsonLog struct {
+	File      string
+	Records   int
+	Runs      []phases.Run
+	Traces    []jsonTrace
+	Stalls    []trace.Stall
+	Admission []admission.Event
+	Outages   []admission.Outage
+	Chains    []admission.Chain
+	Warnings  []noiseGroup
 }
 
 func (r result) logs(t *testing.T) []jsonLog {

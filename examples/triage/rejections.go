@@ -57,11 +57,14 @@ func (w *writer) concludeRejections(all []rejection) {
 	if all[0].failures != nil {
 		by += ", which failed closed"
 	}
-	if len(all) == 1 {
-		w.conclude(bad, "%s rejected by %s", count(total, "request"), by)
-	} else {
-		w.conclude(bad, "%s rejected by %d webhooks or plugins; most (%d) by %s", count(total, "request"), len(all), all[0].count, by)
+	switch {
+	case len(all) == 1:
+	case 2*all[0].count > total:
+		by = fmt.Sprintf("%d webhooks or plugins; %d by %s", len(all), all[0].count, by)
+	default:
+		by = fmt.Sprintf("%d webhooks or plugins", len(all))
 	}
+	w.conclude(bad, "%s rejected by %s", count(total, "request"), by)
 }
 
 // eventGroups returns the events of some kinds by who caused them. So that a request counts once,

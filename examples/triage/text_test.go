@@ -45,8 +45,8 @@ func TestRejectionsAreThoseThatClientsSaw(t *testing.T) {
 		for _, hook := range truth.Webhooks {
 			switch {
 			case strings.Contains(hook.Cause, "deny"):
-				// A mutating webhook's denial of a create ends the request before any step, so no trace has it either.
-				if hook.Type == "validating" {
+				// A mutating webhook's denial shows only as the error of a slow step, and only 1.25 has one that includes it.
+				if hook.Type == "validating" || strings.HasPrefix(hook.Cause, "slow") && strings.HasPrefix(truth.Version, "1.25") {
 					denied += hook.Count
 				}
 			case strings.HasSuffix(hook.Cause, "allow"), hook.Cause == "bad-patch" && hook.Type == "mutating":
