@@ -126,7 +126,10 @@ var markers = []marker{
 
 	// kube-scheduler.
 	{prefix: "Starting Kubernetes Scheduler", component: Scheduler, role: opens | once, reaches: versioned, effect: noteVersion},
-	{prefix: "Requested to terminate", component: Scheduler, role: lifelong, effect: noteShutdown}, // from 1.22
+	// Stopped before its caches synced; it goes on to stand for election all the same.
+	{prefix: "waiting for handlers to sync", whole: true, component: Scheduler, role: follows, effect: noteShutdown},        // in 1.31
+	{prefix: "handlers are not fully synchronized", whole: true, component: Scheduler, role: follows, effect: noteShutdown}, // in 1.34
+	{prefix: "Requested to terminate", component: Scheduler, role: lifelong, effect: noteShutdown},                          // from 1.22
 
 	// kubelet.
 	{prefix: "Kubelet version", component: Kubelet, role: opens | once, reaches: versioned, effect: noteVersion}, // from 1.21

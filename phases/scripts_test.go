@@ -208,6 +208,9 @@ var scripts = []struct {
 	{name: "reads the lease in the end", log: campaign + "2 " + leaseRefused + "100 still here", want: []string{"kube-scheduler v1.30.2 booted" + toElection + " election=98+"}},
 	{name: "stopped before its caches sync", log: scheduling + "9 Stopped listening on 127.0.0.1:10259\n9 attempting to acquire leader lease kube-system/kube-scheduler...",
 		want: []string{"kube-scheduler v1.30.2 incomplete shutdown options=1 config=0.5 caches=7.5+"}},
+	{name: "stopped before its handlers sync", log: scheduling + `9 E "handlers are not fully synchronized" err="context canceled"
+		9 attempting to acquire leader lease kube-system/kube-scheduler...`,
+		want: []string{"kube-scheduler v1.30.2 incomplete shutdown options=1 config=0.5 caches=7.5+"}},
 	{name: "no election", log: scheduling + "1.5 Waiting for caches to sync for client-ca\n2 Caches are synced for client-ca\n" + `9 E "command failed" err="finished without leader elect"`,
 		want: []string{"kube-scheduler v1.30.2 booted shutdown options=1 config=0.5"}},
 	{name: "lease lost after it stops listening", log: leading + "50 failed to renew lease kube-system/kube-scheduler: timed out\n50 Stopped listening on 127.0.0.1:10259\n50 E \"Leaderelection lost\"",
