@@ -76,7 +76,7 @@ var causes = []struct {
 
 	{cause: ConnectionDropped, phrase: "EOF", first: true},
 	{cause: ConnectionDropped, phrase: "unexpected EOF"},
-	{cause: ConnectionDropped, phrase: "broken: EOF"},
+	{cause: ConnectionDropped, phrase: " EOF"}, // after a colon
 	{cause: ConnectionDropped, phrase: "connection reset by peer"},
 	{cause: ConnectionDropped, phrase: "broken pipe"},
 	{cause: ConnectionDropped, phrase: "client connection lost"},

@@ -1,3 +1,7 @@
+// These tests use one goroutine and large inputs, which the race detector only makes slow.
+
+//go:build !race
+
 package trace_test
 
 import (
