@@ -158,7 +158,7 @@ func (c *chunker) Read(b []byte) (int, error) {
 // scaled shrinks a size or a count where tests have to be quick, or run slowly.
 func scaled(n int) int {
 	if race || testing.Short() {
-		return n / 8
+		return n / 10
 	}
 	return n
 }

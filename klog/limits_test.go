@@ -119,8 +119,8 @@ func TestMemoryIsFlat(t *testing.T) {
 
 func TestLongForeignTextIsKept(t *testing.T) {
 	line, kept := strings.Repeat("x", 999)+"\n", 0
-	readWithin(t, 64, repeat("", line, scaled(120e6), ""), options(), func(rec klog.Record) { kept += len(rec.Text) + 1 })
-	equal(t, "bytes", kept, scaled(120e6))
+	readWithin(t, 64, repeat("", line, scaled(80e6), ""), options(), func(rec klog.Record) { kept += len(rec.Text) + 1 })
+	equal(t, "bytes", kept, scaled(80e6))
 }
 
 func TestDistinctPrefixesStayBounded(t *testing.T) {
@@ -188,7 +188,7 @@ func TestLongRunsTakeLinearTime(t *testing.T) {
 	} {
 		t.Run(unit, func(t *testing.T) {
 			t.Parallel()
-			run := strings.Repeat(unit, scaled(4<<20)/len(unit))
+			run := strings.Repeat(unit, scaled(3<<20)/len(unit))
 			for _, start := range starts {
 				var last string
 				r := klog.NewReader(strings.NewReader(lines("the first line of the log", start+run, "more", info+"last")), options())

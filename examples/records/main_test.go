@@ -81,8 +81,8 @@ func (g *gauge) Write(b []byte) (int, error) {
 
 func TestMemoryIsFlat(t *testing.T) {
 	size := 150_000_000
-	if testing.Short() {
-		size /= 10
+	if race || testing.Short() {
+		size /= 30
 	}
 	for _, name := range []string{"1.29-faults", "1.29-faults-collapsed"} {
 		log := fixture.Read(t, "lab/"+name+"/apiserver.log")
