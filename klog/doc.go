@@ -13,7 +13,7 @@
 //   - lines behind a prefix, such as those of journalctl, kubectl, stern, compose, a CI job or Markdown;
 //   - the bundles of minikube logs and kubectl cluster-info dump;
 //   - a log whose newlines have all become spaces;
-//   - gzip and UTF-16 (not in a Parser), CRLF and colour codes.
+//   - gzip and UTF-16 (not in a Parser), CRLF, colour codes and the no-break spaces of a web page.
 //
 // Nothing is dropped: text that no klog call wrote comes out as a [Record] with no severity.
 //

@@ -45,6 +45,7 @@ func (r Record) Clone() Record {
 // A Position is a place in the input. It is comparable and will not grow.
 type Position struct {
 	// Offset counts bytes from 0, after gzip is unpacked and UTF-16 is turned into UTF-8.
+	// Within a collapsed line, a no-break space that stands for a space counts as one byte.
 	Offset int64 `json:"offset"`
 	// Line counts lines from 1. It is 0 if the place is unknown.
 	Line int `json:"line"`

@@ -72,7 +72,11 @@ func (r *Reader) lookAhead(text string) bool {
 	}
 	r.nextLen = strings.IndexByte(text, '\n') + 1
 	h, line := &r.next, text[len(t.prefix):r.nextLen-1]
-	return h.parse(line) && (h.padding == intact || h.padding == full && !hasSibling(h, line[h.size:]))
+	if !h.parse(line) || h.padding == squeezed || h.padding == full && hasSibling(h, line[h.size:]) {
+		return false
+	}
+	// Behind a prefix, a header with an odd file name is not found.
+	return t.prefix == "" || clockEndBefore(line[:strings.IndexByte(line, ']')]) == clockEnd
 }
 
 // startShortcut reports whether the next line is a header on the trail. It then finishes the record before it.
