@@ -42,6 +42,7 @@ func TestAssembly(t *testing.T) {
 		{"stack after an info", lines(info+"a", "goroutine 1 [running]:"), []string{"I a", "- goroutine 1 [running]:"}},
 		{"output without its newline", "Waiting..." + info + "a\n", []string{"- Waiting...", "I a"}},
 		{"trace", lines(info+head, "Trace[7]: END", "Trace[8]: END"), []string{"I " + head + "\nTrace[7]: END", "- Trace[8]: END"}},
+		{"trace line that lost its space", lines(info+"Trace[7]:", "Trace[7]: END"), []string{"I Trace[7]:\nTrace[7]: END"}},
 		{"newline in a trace field", lines(info+head, `Trace[7]: ---"a" err:x`, "Error: y 1ms (02:01:52.001)", "z"),
 			[]string{"I " + head + "\nTrace[7]: ---\"a\" err:x\nError: y 1ms (02:01:52.001)", "- z"}},
 		{"block padded by a terminal", lines(info+`"a" k=<  `, "\tb ", " > l=<  ", "\tc", " >  "), []string{"I \"a\" k=<\n\tb \n > l=<\n\tc\n >"}},

@@ -95,25 +95,25 @@ func (r *Reader) startShortcut() bool {
 // shortcut reads the record whose header is r.next, and reports true, if another header on the trail follows
 // it within the block.
 func (r *Reader) shortcut(rec *Record) bool {
-	p, t, h := &r.parser, &r.parser.trail, r.next
-	block, end, lines := r.block[r.at:], r.nextLen, 1
+	p, t, h := &r.parser, &r.parser.trail, &r.next
+	s, block, end, lines := t.stream, r.block[r.at:], r.nextLen, 1
 	first := trimCR(block[len(t.prefix) : end-1])
 	text := first[h.size:]
 	if endsInBlockMark(text) {
 		return false
 	}
+	// Looking ahead overwrites h. If that fails, the clock is asked the same again, which changes nothing.
+	rec.Time = s.clock.resolve(h, stamp{block[t.stampAt:t.stampTo], t.kind}, &p.calendar, s.name)
+	rec.Severity, rec.PID, rec.File, rec.Line = h.severity, h.pid, h.file(first), h.line
+	rec.Stream, rec.Pos, rec.Flags = s.name, p.pos, s.clock.flags
 	if !r.lookAhead(block[end:]) {
 		if text, end, lines = r.joinTrace(block, text, end); lines == 1 || !r.lookAhead(block[end:]) {
 			return false
 		}
 	}
-	if end > p.maxRecord {
+	if rec.Text = text; end > p.maxRecord {
 		return false
 	}
-	s := t.stream
-	rec.Time = s.clock.resolve(&h, stamp{block[t.stampAt:t.stampTo], t.kind}, &p.calendar, s.name)
-	rec.Severity, rec.PID, rec.File, rec.Line = h.severity, h.pid, h.file(first), h.line
-	rec.Text, rec.Stream, rec.Pos, rec.Flags = text, s.name, p.pos, s.clock.flags
 	r.at += end
 	p.pos.Offset += int64(end)
 	p.pos.Line += lines
@@ -125,7 +125,7 @@ func (r *Reader) joinTrace(block, text string, end int) (joined string, newEnd, 
 	t := &r.parser.trail
 	_, n := tracetext.Marker(text)
 	// Where nothing stands between the lines, the block already holds them joined.
-	marker, start := text[:n], end-1-len(text)
+	marker, start := trimSpaces(text[:n]), end-1-len(text)
 	inPlace, buf := t.prefix == "" && block[end-2] != '\r', r.joined[:0]
 	if !inPlace && n > 0 {
 		buf = append(buf, text...)

@@ -88,7 +88,7 @@ func (s *slot) claims(ln *line) bool {
 
 // sameTrace returns the length of the marker that text starts with, if it has the record's trace id, and else 0.
 func (s *slot) sameTrace(text string) int {
-	if _, n := tracetext.Marker(text); n > 0 && strings.HasPrefix(s.rec.Text, text[:n]) {
+	if _, n := tracetext.Marker(text); n > 0 && strings.HasPrefix(s.rec.Text, trimSpaces(text[:n])) {
 		return n
 	}
 	return 0
