@@ -72,7 +72,7 @@ func matchForbidden(before, after string) (f finding, rest string, ok bool) {
 // oneLine cuts a message that cannot hold a newline from the start of text.
 func oneLine(text string) (message, rest string) {
 	line := firstLine(text)
-	if i := helmSeparator(line); i >= 0 {
+	if i := separator(line); i >= 0 {
 		line = line[:i]
 	}
 	return trimClosers(strings.TrimSpace(line)), text[len(line):]

@@ -12,7 +12,7 @@ import (
 var (
 	nextMessages = []string{
 		"Error from server", "error: ", "Warning: ", "Warning  ", "Normal  ", "Error: INSTALLATION", "Error: UPGRADE",
-		"Error creating: ", "$ ", "```", "╵", `{"`, `time="`, "0000-00-00T", "Trace[0",
+		"Error creating: ", "$ ", "```", "╵", `{"`, `time="`, "0000-00-00T", "Trace[0", "##[", "::error",
 		"I0000 00:", "W0000 00:", "E0000 00:", "F0000 00:",
 	}
 	kubectlResults = []string{"created", "configured", "unchanged", "deleted", "patched", "replaced", "serverside-applied"}
@@ -29,6 +29,7 @@ func endsMessage(line string) bool {
 	object, result, _ := strings.Cut(line, " ")
 	result, _, _ = strings.Cut(result, " (") // (dry run)
 	return strings.Contains(object, "/") && slices.Contains(kubectlResults, result) ||
+		object == "with" && strings.HasSuffix(result, ",") && strings.Contains(result, ".") && !strings.Contains(result, " ") || // Terraform
 		object == "The" && strings.Contains(line, `" is invalid:`)
 }
 
@@ -52,7 +53,7 @@ func (s *scanner) message(text string) (message, rest string) {
 		if end > 0 && text[end-1] == '\n' && (endsMessage(line) || started && startsOtherError(line)) {
 			break
 		}
-		if i := helmSeparator(line); i >= 0 {
+		if i := separator(line); i >= 0 {
 			end += i
 			break
 		}
@@ -62,6 +63,18 @@ func (s *scanner) message(text string) (message, rest string) {
 		}
 	}
 	return strings.TrimSpace(text[:end]), text[end:]
+}
+
+// separator returns the index at which a client has joined another error to the one that line starts in, or -1.
+func separator(line string) int {
+	end := helmSeparator(line)
+	// Argo CD uses a comma with no space, which no sentence that quotes an error has.
+	for _, next := range [...]string{",admission webhook ", ",Internal error occurred: "} {
+		if i := strings.Index(line, next); i >= 0 && (end < 0 || i < end) {
+			end = i
+		}
+	}
+	return end
 }
 
 // helmSeparator returns the index of the " && " that joins two errors, or -1. CEL has the same operator.

@@ -59,8 +59,11 @@ func scan(text string, depth int, single bool) []finding {
 			return s.found
 		}
 		from = i + len(keywords[word])
-		if start, end, ok := s.stringAround(i, from); ok {
-			s.addQuoted(start, end)
+		if start, end, ok := s.yamlAround(i); ok {
+			s.addQuoted(start, end, yamlScalar(strings.Split(text[start-1:end+1], "\n")))
+			from = end
+		} else if start, end, ok := s.stringAround(i, from); ok {
+			s.addQuoted(start, end, quote.Unescape(text[start:end]))
 			from = end
 		} else if f, rest, ok := s.match(word, text[s.floor:i], text[from:]); ok {
 			f.index, f.Reason = i, firstOf(f.Reason, kubectlReason(text[s.floor:i]))
@@ -146,15 +149,15 @@ func stringEnd(text string, start int) int {
 	return len(text)
 }
 
-// addQuoted adds the findings inside the string text[start:end].
-func (s *scanner) addQuoted(start, end int) {
+// addQuoted adds the findings inside the string text[start:end], whose decoded content is given.
+func (s *scanner) addQuoted(start, end int, content string) {
 	before := s.text[min(s.floor, start):start]
 	var status finding
 	if isMessageKey(before) && end < len(s.text) {
 		status.readStatus(s.text[end+1:])
 	}
 	// A Status is one error, so nothing in its message starts another.
-	found := scan(quote.Unescape(s.text[start:end]), s.depth+1, status.Code != 0)
+	found := scan(content, s.depth+1, status.Code != 0)
 	if len(found) == 0 {
 		return
 	}

@@ -21,7 +21,7 @@ type twins struct {
 	records  int // seen while a call was held
 }
 
-// A warning is what is needed to know an event again.
+// A warning is what is needed to know an event again. It may also be of an error that came first.
 type warning struct {
 	form                          form
 	kind                          Kind
@@ -37,7 +37,7 @@ type heldCall struct {
 
 // add appends the event of f to events, unless it is a repeat or has to wait.
 func (t *twins) add(f *finding, events []Event) []Event {
-	if f.form == bare || f.form == extra {
+	if f.form == bare || f.form == extra || f.form == failedOpen {
 		if i := slices.IndexFunc(t.warnings, f.repeats); i >= 0 {
 			t.warnings = slices.Delete(t.warnings, i, i+1)
 			return events
@@ -58,7 +58,7 @@ func (t *twins) add(f *finding, events []Event) []Event {
 		held := e
 		t.held = append(t.held, heldCall{&held, t.records})
 		return events
-	case failedOpen, failedClosed, rejected:
+	case failedOpen, failedClosed, rejected, bare:
 		for len(t.warnings) == maxWarnings || len(t.warnings) > 0 && t.warnings[0].stream == f.Stream && apart(t.warnings[0].time, f.Time) {
 			t.warnings[0], t.warnings = nil, t.warnings[1:]
 		}
@@ -69,14 +69,31 @@ func (t *twins) add(f *finding, events []Event) []Event {
 
 func apart(a, b time.Time) bool { return !a.IsZero() && !b.IsZero() && a.Sub(b).Abs() > twinWindow }
 
-// repeats reports whether f is the error record of w.
+// repeats reports whether f and w are the two records of one call.
 func (f *finding) repeats(w *warning) bool {
-	if w.webhook != f.Webhook || w.kind != f.Kind || w.stream != f.Stream || (f.form == bare) != (w.form == failedOpen) {
+	var paired bool
+	switch w.form {
+	case failedOpen:
+		paired = f.form == bare
+	case bare: // an export with the newest record first
+		paired = f.form == failedOpen && !f.Time.IsZero() && !f.Time.After(w.time)
+	default:
+		paired = f.form == extra
+	}
+	if !paired || w.webhook != f.Webhook || w.kind != f.Kind || w.stream != f.Stream {
 		return false
+	}
+	if w.kind == CallFailed && (cutBeforeCause(w.url, w.message) || cutBeforeCause(f.Endpoint.URL, f.Message)) {
+		return !apart(w.time, f.Time)
 	}
 	// In a collapsed log another logger's line can hang on either, and only a quoted denial keeps its newlines.
 	same := w.form == rejected || strings.HasPrefix(w.message, f.Message) || strings.HasPrefix(f.Message, w.message)
 	return same && w.url == f.Endpoint.URL && !apart(w.time, f.Time)
+}
+
+// cutBeforeCause reports whether a pager or a column limit ended the text of a call before the end of its URL.
+func cutBeforeCause(url, message string) bool {
+	return url == "" && (strings.HasPrefix(message, "Post") || strings.HasPrefix("failed to call webhook", message) || strings.HasPrefix("Post", message))
 }
 
 // completes reports whether f is the error record of c.

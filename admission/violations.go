@@ -1,10 +1,6 @@
 package admission
 
-import (
-	"strings"
-
-	"github.com/klogparse/klogparse/internal/quote"
-)
+import "strings"
 
 // readWebhookViolations splits the message of a policy engine.
 func (f *finding) readWebhookViolations() {
@@ -98,17 +94,6 @@ func kyvernoViolations(text string) []Violation {
 	}
 	finish()
 	return found
-}
-
-func yamlScalar(lines []string) string {
-	if strings.HasPrefix(lines[0], "|") {
-		return strings.Join(lines[1:], "\n")
-	}
-	text := strings.TrimSpace(strings.Join(lines, " "))
-	if body, ok := strings.CutPrefix(text, "'"); ok {
-		return strings.ReplaceAll(strings.TrimSuffix(body, "'"), "''", "'")
-	}
-	return quote.Unquote(text)
 }
 
 // podSecurityViolations reads ` "LEVEL:VERSION": CHECK (DETAIL), CHECK (DETAIL)`. Details hold commas and quotes.

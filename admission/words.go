@@ -68,7 +68,7 @@ func eatName(s string) (name, rest string, ok bool) {
 	text := skipSpace(s)
 	for _, pair := range quotePairs {
 		if body, opens := strings.CutPrefix(text, pair[0]); opens {
-			if n := strings.Index(head(body, maxName), pair[1]); n >= 0 {
+			if n := strings.Index(head(body, maxName), pair[1]); n > 0 {
 				return unlink(unwrap(body[:n])), body[n+len(pair[1]):], true
 			}
 		}
