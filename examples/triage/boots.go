@@ -96,16 +96,22 @@ func (w *writer) concludeBoots() {
 		return cmp.Or(cmp.Compare(runLevel(y)/warn, runLevel(x)/warn), cmp.Compare(interest(y), interest(x)))
 	})
 	for _, runs := range all[:min(len(all), shown)] {
-		last, failures := runs[len(runs)-1], 0
+		last, failures, silent := runs[len(runs)-1], 0, 0
 		for _, r := range runs[:len(runs)-1] {
 			if r.Failure != nil {
 				failures++
+			} else if r.Ending == "" && r.Component == phases.APIServer { // the others can stop in order and say nothing
+				silent++
 			}
 		}
 		text, l := w.runName(last)+" "+story(last), runLevel(last)
 		if failures > 0 {
 			text, l = text+"; "+count(failures, "earlier run")+" failed", max(l, warn)
-		} else if len(runs) > 1 {
+		}
+		if silent > 0 {
+			text, l = text+"; "+count(silent, "earlier run")+" stopped with no shutdown record", max(l, warn)
+		}
+		if len(runs) > 1 && failures+silent == 0 {
 			text += "; " + count(len(runs)-1, "earlier run")
 		}
 		w.conclude(l, "%s", text)

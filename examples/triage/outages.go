@@ -56,12 +56,13 @@ func (w *writer) failedOpen() *section {
 	return fill(&section{Title: "Failed webhook calls that rejected nothing"}, w.top, quiet, w.describeFailures)
 }
 
-func (f failures) summary() (level, string) {
+// summary says what came of calls like e.
+func (f failures) summary(e *admission.Event) (level, string) {
 	switch {
 	case f.rejected == f.calls:
-		return bad, "failed closed and rejected " + count(f.rejected, "request")
+		return bad, "failed closed and rejected " + requests(e, f.rejected)
 	case f.rejected > 0:
-		return bad, "failed " + times(f.calls) + " and rejected " + count(f.rejected, "request")
+		return bad, "failed " + times(f.calls) + " and rejected " + requests(e, f.rejected)
 	case f.letThrough == f.calls:
 		return warn, "failed open " + times(f.calls)
 	}
@@ -80,7 +81,7 @@ func (w *writer) describeFailures(f failures) *finding {
 		for _, i := range o.Events {
 			calls = append(calls, &w.events[i])
 		}
-		l, what := failures{calls: len(o.Events), rejected: o.Rejected, letThrough: o.LetThrough}.summary()
+		l, what := failures{calls: len(o.Events), rejected: o.Rejected, letThrough: o.LetThrough}.summary(calls[0])
 		marks = append(marks, mark{f.webhook, l.String(), what, o.Start, o.End})
 		spans = append(spans, count(len(o.Events), "call")+w.period(o.Start, o.End))
 	}
@@ -97,7 +98,7 @@ func (w *writer) describeFailures(f failures) *finding {
 			break
 		}
 	}
-	l, what := f.summary()
+	l, what := f.summary(calls[0])
 	if len(spans) > 1 {
 		what += " in " + count(len(spans), "outage")
 		if len(spans) > w.top {

@@ -13,21 +13,22 @@ import (
 
 // A rejection is the requests that one webhook or plugin refused: by failing closed, or else by denying them.
 type rejection struct {
-	by       string
-	count    int
-	failures *failures
-	denials  []*admission.Event
+	by        string
+	count     int
+	failures  *failures
+	mayRepeat bool
+	denials   []*admission.Event
 }
 
 func (w *writer) rejections() *section {
 	var all []rejection
 	for _, f := range w.failingWebhooks() {
 		if f.rejected > 0 {
-			all = append(all, rejection{by: f.webhook, count: f.rejected, failures: &f})
+			all = append(all, rejection{by: f.webhook, count: f.rejected, failures: &f, mayRepeat: mayRepeat(&w.events[f.outages[0].Events[0]], f.rejected)})
 		}
 	}
 	for _, denials := range w.eventGroups(admission.Denied, admission.DryRunRefused) {
-		all = append(all, rejection{by: cmp.Or(denials[0].Webhook, denials[0].Plugin, "a plugin"), count: len(denials), denials: denials})
+		all = append(all, rejection{by: cmp.Or(denials[0].Webhook, denials[0].Plugin, "a plugin"), count: len(denials), denials: denials, mayRepeat: mayRepeat(denials[0], len(denials))})
 	}
 	slices.SortStableFunc(all, func(a, b rejection) int { return cmp.Compare(b.count, a.count) })
 	w.concludeRejections(all)
@@ -45,14 +46,28 @@ func (w *writer) rejections() *section {
 	return s
 }
 
+// mayRepeat reports whether n events like e may be of fewer requests. A controller logs a refusal as an error, and again
+// as an Event, with nothing to join them on.
+func mayRepeat(e *admission.Event, n int) bool {
+	return n > 1 && e.Source == admission.Client && !e.Time.IsZero()
+}
+
+// requests says how many requests n events like e are of.
+func requests(e *admission.Event, n int) string {
+	if mayRepeat(e, n) {
+		return "up to " + count(n, "request")
+	}
+	return count(n, "request")
+}
+
 // concludeRejections takes the rejections with the most frequent first.
 func (w *writer) concludeRejections(all []rejection) {
 	if len(all) == 0 {
 		return
 	}
-	total, by := 0, w.clip(all[0].by)
+	total, by, repeats := 0, w.clip(all[0].by), false
 	for _, r := range all {
-		total += r.count
+		total, repeats = total+r.count, repeats || r.mayRepeat
 	}
 	if all[0].failures != nil {
 		by += ", which failed closed"
@@ -64,7 +79,11 @@ func (w *writer) concludeRejections(all []rejection) {
 	default:
 		by = fmt.Sprintf("%d webhooks or plugins", len(all))
 	}
-	w.conclude(bad, "%s rejected by %s", count(total, "request"), by)
+	amount := count(total, "request")
+	if repeats {
+		amount = "Up to " + amount
+	}
+	w.conclude(bad, "%s rejected by %s", amount, by)
 }
 
 // eventGroups returns the events of some kinds by who caused them. So that a request counts once,
@@ -105,7 +124,7 @@ func (w *writer) describeObjections(l level, verb string, events []*admission.Ev
 	if len(messages) > shown {
 		details = append(details, "and "+count(len(messages)-shown, "other message"))
 	}
-	what := verb + " " + count(len(events), "request")
+	what := verb + " " + requests(first, len(events))
 	f := w.finding(l, w.subject(first)+" "+what+w.period(first.Time, last.Time), at...)
 	f.Details = details
 	for _, e := range events[:min(len(events), 200)] {

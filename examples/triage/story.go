@@ -20,12 +20,17 @@ func runLevel(r *phases.Run) level {
 	switch {
 	case r.Failure != nil:
 		return bad
-	case r.Outcome == phases.Incomplete:
+	case r.Outcome == phases.Incomplete, unregistered(r):
 		return warn
 	case r.Outcome == phases.Booted:
 		return good
 	}
 	return neutral
+}
+
+// unregistered reports whether r is a kubelet whose log ends before it has registered its node.
+func unregistered(r *phases.Run) bool {
+	return r.Component == phases.Kubelet && r.Outcome == phases.Booted && r.Ready.IsZero() && !r.Start.IsZero()
 }
 
 // runName names the program, and its stream if another has the same program.
@@ -55,7 +60,9 @@ func story(r *phases.Run) string {
 			text += ": last seen " + activities[r.Phases[n-1].Name]
 		}
 	default:
-		text = "was already running when the log begins"
+		if text = "was already running when the log begins"; !r.Start.IsZero() || r.Component == "" {
+			text = "ran, but the log does not tell how its boot went"
+		}
 	}
 	switch r.Ending {
 	case phases.Shutdown:
@@ -80,6 +87,9 @@ func milestones(r *phases.Run) string {
 	}
 	if !r.Start.IsZero() && !r.Ready.IsZero() {
 		parts = append(parts, "ready after "+roughly(r.Ready.Sub(r.Start)))
+	}
+	if unregistered(r) {
+		parts = append(parts, "but its node was not registered after "+duration(r.End.Sub(r.Start)))
 	}
 	if r.Waiting.Lease != "" {
 		parts = append(parts, "standing by")

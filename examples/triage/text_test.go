@@ -23,7 +23,7 @@ func TestText(t *testing.T) {
 		{"faults-before-nesting", []string{"-top", "1", "lab/1.20-faults/apiserver.log"}, []string{"v1.20.3 booted", "more with -all"}},
 		{"no-etcd", []string{noEtcd}, []string{"FAIL  kube-apiserver v1.29.4 failed to boot", "etcd was unreachable", "127.0.0.1:2379: connect: connection refused"}},
 		{"no-traces-at-v0", []string{"lab/1.34-etcd-late/apiserver.log"}, []string{"traces need -v=2", "spare etcd connections"}},
-		{"restart", []string{"lab/1.25-restart/apiserver.log"}, []string{"1 earlier run", "first boot"}},
+		{"restart", []string{"lab/1.25-restart/apiserver.log"}, []string{"WARN", "1 earlier run stopped with no shutdown record", "first boot"}},
 		{"lost-lease", []string{"lab/1.34-components/scheduler.log"}, []string{"kube-scheduler v1.34.3 booted", "it lost its lease"}},
 		{"crash-loop", []string{"cases/phases/one-line-failures.log"}, []string{"failed 2 times in a crash loop", "ExampleOldGate", "--cloud-provider"}},
 		{"hook", []string{"cases/phases/post-start-hook-fatal.log"}, []string{"a post-start hook failed", "informer-sync", "includes storage"}},
@@ -69,6 +69,21 @@ I0608 22:08:20.000000 1 alloc.go:330] "allocated clusterIPs" service="other/hook
 I0608 22:08:27.000000 1 alloc.go:330] "allocated clusterIPs" service="tools/hook" clusterIPs={"IPv4":"192.0.2.9"}
 W0608 22:08:27.035000`+call+"dial tcp 192.0.2.9:443: connect: connection refused\n").
 		says(t, "hook did not exist yet, and got its IP 13.5 s later", "192.0.2.9:443, 35 ms after Service hook got its IP", "hint: ")
+}
+
+func TestAControllerMayLogARefusalTwice(t *testing.T) {
+	const refusal = `pods "web-" is forbidden: exceeded quota: tight`
+	triage(t, `E0101 10:00:00.000100       1 replica_set.go:557] sync "a/web" failed with `+refusal+"\n"+
+		fmt.Sprintf(`I0101 10:00:00.000200       1 event.go:376] "Event occurred" message=%q`, "Error creating: "+refusal)).
+		says(t, "Up to 2 requests rejected by ResourceQuota", "denied up to 2 requests")
+}
+
+func TestUnregisteredKubeletIsAWarning(t *testing.T) {
+	triage(t, `I0101 10:00:00.000000     801 server.go:1] "Kubelet version" kubeletVersion="v1.29.4"
+I0101 10:00:01.000000     801 server.go:2] "Started kubelet"
+I0101 10:00:02.000000     801 kubelet.go:3] "Starting kubelet main sync loop"
+E0101 10:09:00.000000     801 kubelet_node_status.go:4] "Unable to register node with API server" err="Unauthorized"
+`).says(t, "WARN  kubelet v1.29.4 booted", "not registered after 9 min 0 s", "Unauthorized")
 }
 
 func TestOldRequestNamesItsWebhook(t *testing.T) {
