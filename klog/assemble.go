@@ -2,12 +2,16 @@ package klog
 
 import (
 	"strings"
+	"time"
 
 	"github.com/klogparse/klogparse/internal/tracetext"
 )
 
-// maxForeign is where a long run of foreign lines goes on in a new record, so that none of them is dropped.
-const maxForeign = 1 << 20
+// A long run of foreign lines goes on in a new record, so that none of them is dropped or given another's time.
+const (
+	maxForeign     = 1 << 20
+	maxForeignSpan = time.Second
+)
 
 // begin closes the open record of s, and opens one that starts with what is left of ln.
 func (p *Parser) begin(s *stream, ln *line, f form) *slot {
@@ -41,6 +45,10 @@ func (p *Parser) startRecord(s *stream, ln *line) {
 
 // enter notes that ln, now unwrapped, belongs to s.
 func (p *Parser) enter(s *stream, ln *line) {
+	// What looked like a prefix was the time of another logger of this stream, whose run of lines ends here.
+	if before := p.previous; before.id.outer == s && before.name == s.name && before.open != nil && before.open.form == inForeign {
+		before.open.close()
+	}
 	p.previous, p.previousWidth = s, len(ln.whole)-len(ln.text)
 	if ln.pos.Line <= 2 {
 		p.mendTornPrefix(s, ln)
@@ -116,16 +124,18 @@ func (p *Parser) addForeign(s *stream, ln *line) {
 		return
 	}
 	p.noteDate(s, ln.text)
-	if sl := s.open; sl != nil && sl.form == inForeign && sl.size()+len(ln.text) < min(p.maxRecord, maxForeign) {
+	var stamped time.Time
+	if ln.stamp.kind == instant {
+		stamped = ln.stamp.time()
+	}
+	if sl := s.open; sl != nil && sl.form == inForeign && sl.size()+len(ln.text) < min(p.maxRecord, maxForeign) &&
+		stamped.Sub(sl.rec.Time).Abs() <= maxForeignSpan {
 		sl.extend(ln.text, p.maxRecord)
 		sl.rec.Flags |= ln.flags
 		return
 	}
-	sl := p.begin(s, ln, inForeign)
-	if ln.stamp.kind == instant {
-		sl.rec.Time = ln.stamp.time()
-		if s.clock.loc != nil && !sl.rec.Time.IsZero() {
-			sl.rec.Time = sl.rec.Time.In(s.clock.loc)
-		}
+	if s.clock.loc != nil && !stamped.IsZero() {
+		stamped = stamped.In(s.clock.loc)
 	}
+	p.begin(s, ln, inForeign).rec.Time = stamped
 }

@@ -23,6 +23,7 @@ var foreignStarts = []string{
 	// other loggers
 	`{"level"`, `{"ts"`, `{"time`, `{"severity"`, `{"kind":"Event"`, `time="`, "time=0000-", "level=", "ts=0000-",
 	"0000-00-00?00:00", "0000/00/00 00:00", "????[0000]", "[restful] ", "[INFO] ", "[WARNING] ", "[ERROR] ",
+	"0.000000", // zap's seconds since 1970, as 1.7410824601e+09
 	// the lines of a trace whose first line is elsewhere
 	"Trace[0",
 	// journalctl, bundles, shells and Markdown
@@ -36,7 +37,8 @@ func startsForeign(text string) bool {
 			return true
 		}
 	}
-	return false
+	client, _, isAccessLog := strings.Cut(text[:min(len(text), 64)], " - - [")
+	return isAccessLog && !strings.Contains(client, " ")
 }
 
 func startsStack(text string) bool { return ascii.HasShape(text, "goroutine 0") }

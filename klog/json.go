@@ -68,6 +68,7 @@ func jsonValueLen(s string) int {
 type members struct {
 	ts, caller, msg, v, level string // Kubernetes and zap
 	log, stream, time         string // Docker
+	tag                       string // Fluent Bit and Fluentd, which pass on the CRI's
 
 	journalMessage, realtime, host, identifier, unit, pid string
 }
@@ -86,6 +87,8 @@ func (m *members) field(key string) *string {
 		return &m.level
 	case "log":
 		return &m.log
+	case "logtag", "_p":
+		return &m.tag
 	case "stream":
 		return &m.stream
 	case "time":

@@ -131,8 +131,8 @@ func stampIndex(prefix string) int {
 		if prefix[i] == ' ' || strings.IndexByte(" \t:,|", prefix[i-1]) < 0 {
 			continue
 		}
-		// A bare number may be part of a name, as in "worker 2".
-		if st, n := scanStamp(prefix[i:]); n > 0 && (st.kind > counter || strings.ContainsAny(st.text, ":.")) {
+		// A short bare number may be part of a name, as in "worker 2". A long one is a time since 1970.
+		if st, n := scanStamp(prefix[i:]); n > 0 && (st.kind > counter || strings.ContainsAny(st.text, ":.") || ascii.Digits(st.text) >= 10) {
 			return i
 		}
 	}

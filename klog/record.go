@@ -8,7 +8,7 @@ import (
 )
 
 // A Record is one log entry with its continuation lines, or a run of foreign text:
-// consecutive lines of one stream that no klog call wrote.
+// consecutive lines of one stream that no klog call wrote, within a second if a wrapper dates them.
 //
 // The strings of a Record are cut from the block of input that it was read in, and keep that block alive.
 // Use [Record.Clone] to keep a few records of a large log.

@@ -114,7 +114,7 @@ func (p *Parser) unwrapDocker(s *stream, ln *line, m *members) {
 	}
 	ln.addStamp(scanDateTime(quote.Unquote(m.time)))
 	text := quote.Unquote(m.log)
-	p.addFragment(p.streams.get(s, key, ""), ln, text, strings.HasSuffix(text, "\n") || ln.flags&Truncated != 0)
+	p.addFragment(p.streams.get(s, key, ""), ln, text, strings.HasSuffix(text, "\n") || m.tag == `"F"` || ln.flags&Truncated != 0)
 }
 
 // unwrapJournal reads an entry of journalctl -o json.
