@@ -17,23 +17,27 @@ var classRows = []classRow{
 	{class: LeaderElection, contains: "eaderelection lost"},
 	{class: Bind, contains: "failed to create listener"},
 	{class: Bind, contains: ": bind: ", loose: true},
+	{class: BadFlags, contains: "error creating storage factory: open "}, // a certificate
 	{class: Etcd, contains: "error creating storage factory"},
 	{class: Etcd, prefix: "Unable to create storage backend"},
-	{class: Flags, contains: "unknown flag"},
-	{class: Flags, contains: "unknown shorthand flag"},
-	{class: Flags, contains: "flag needs an argument"},
-	{class: Flags, contains: "flag provided but not defined"},
-	{class: Flags, prefix: `invalid argument "`, contains: `" flag: `},
-	{class: Flags, contains: "unrecognized feature gate"},
-	{class: Flags, contains: "ubelet config file"},
-	{class: Flags, prefix: "failed complete: "}, // kube-proxy
-	{class: Flags, prefix: "--"},
-	{class: Flags, prefix: "[--"},
-	{class: Flags, contains: "feature gate", loose: true},
-	{class: Flags, contains: "invalid configuration", loose: true},
-	{class: Flags, contains: " --", loose: true},
-	{class: Flags, prefix: "open ", loose: true},
-	{class: Flags, prefix: "stat ", loose: true},
+	{class: BadFlags, contains: "unknown flag"},
+	{class: BadFlags, contains: "unknown shorthand flag"},
+	{class: BadFlags, contains: "flag needs an argument"},
+	{class: BadFlags, contains: "flag provided but not defined"},
+	{class: BadFlags, prefix: `invalid argument "`, contains: `" flag: `},
+	{class: BadFlags, contains: "unrecognized feature gate"},
+	{class: BadFlags, contains: "ubelet config file"},
+	{class: BadFlags, prefix: "loading audit policy file: "},
+	{class: BadFlags, prefix: "failed complete: open "}, // kube-proxy
+	{contains: " /proc/"}, // the host's fault, whatever the rows below say
+	{contains: " /sys/"},
+	{class: BadFlags, prefix: "--"},
+	{class: BadFlags, prefix: "[--"},
+	{class: BadFlags, contains: "feature gate", loose: true},
+	{class: BadFlags, contains: "invalid configuration", loose: true},
+	{class: BadFlags, contains: " --", loose: true},
+	{class: BadFlags, prefix: "open ", loose: true},
+	{class: BadFlags, prefix: "stat ", loose: true},
 }
 
 // waitErrors are how a wait for etcd ends. They never name it.
@@ -60,7 +64,7 @@ func (l *life) classify(s *sighting, text string) FailureClass {
 	}
 	class := classOfText(text, !l.booted && (l.bootShown() || s.has(exits)))
 	if class == "" && !waited && s.has(exits) && l.run.Component == APIServer && l.starting() {
-		return Flags // it logs its version once its options are valid
+		return BadFlags // it logs its version once its options are valid
 	}
 	return class
 }

@@ -49,7 +49,9 @@ func cacheName(s *sighting) string {
 
 func noteCacheWait(l *life, s *sighting) {
 	if w := &l.run.Waiting; !l.has(ready) && len(w.Caches) < maxWaiting {
-		if name := cacheName(s); name != "" && len(name) <= maxText {
+		if name := cacheName(s); name == "" {
+			l.nameless++
+		} else if len(name) <= maxText {
 			w.Caches = append(w.Caches, keep(name))
 		}
 	}
@@ -64,8 +66,11 @@ func noteCacheSynced(l *life, s *sighting) {
 	if i >= 0 {
 		w.Caches = slices.Delete(w.Caches, i, i+1)
 	}
+	if name == "" {
+		l.nameless--
+	}
 	switch {
-	case l.run.Component == Proxy && name == "service config":
+	case l.run.Component == KubeProxy && (name == "service config" || name == "" && l.nameless == 0 && l.has(started)):
 		noteReady(l, s)
 	case l.has(ready):
 		// /readyz waits for the informers too, which in a large cluster outlast the hooks.
@@ -77,6 +82,9 @@ func noteCacheSynced(l *life, s *sighting) {
 		l.reached[synced] = s.evidence()
 	}
 }
+
+// noteRequest takes a record that only a request can cause.
+func noteRequest(l *life, _ *sighting) { l.gapped = l.gapped || !l.has(serving) && !l.booted }
 
 func noteBooted(l *life, _ *sighting) { l.booted = true }
 

@@ -12,7 +12,7 @@ const (
 	CloudControllerManager Component = "cloud-controller-manager"
 	Scheduler              Component = "kube-scheduler"
 	Kubelet                Component = "kubelet"
-	Proxy                  Component = "kube-proxy"
+	KubeProxy              Component = "kube-proxy"
 )
 
 // String returns the value, or "unknown".
@@ -70,7 +70,7 @@ type FailureClass string
 // The classes.
 const (
 	Etcd           FailureClass = "etcd"            // it could not be reached
-	Flags          FailureClass = "flags"           // a flag, or a file that one names, is wrong
+	BadFlags       FailureClass = "flags"           // a flag, or a file that one names, is wrong
 	Bind           FailureClass = "bind"            // the port could not be opened
 	PostStartHook  FailureClass = "post-start-hook" // a hook failed after the server began to serve
 	Panic          FailureClass = "panic"           // a Go panic or a fatal error of the runtime

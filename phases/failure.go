@@ -8,6 +8,8 @@ import (
 const (
 	// maxAfterDeath is how many more records disprove a death that only foreign text tells of.
 	maxAfterDeath = 8
+	// maxBeforeStart is how long a new process can log before its first marker. More disproves such a death too.
+	maxBeforeStart = 30 * time.Second
 	// maxCauseAge is how long an error can explain a death. Hooks give up after a minute.
 	maxCauseAge = 2 * time.Minute
 )
@@ -21,6 +23,7 @@ type death struct {
 	// doubtful marks one from foreign text, which may have been a line of some record's message.
 	doubtful     bool
 	recordsSince int
+	resumed      time.Time // of the first of them
 }
 
 // failureText returns the error of a fatal record, without a stack.
@@ -83,7 +86,7 @@ func (d *death) restates(s *sighting, text string) bool {
 	case strings.Contains(text, d.failure.Text) || strings.Contains(d.failure.Text, text):
 		return soon || d.doubtful
 	}
-	return soon && (!s.has(exits) || d.marker.role&exits == 0) && (!s.rec.Time.IsZero() || classOfText(text, false) != Flags)
+	return soon && (!s.has(exits) || d.marker.role&exits == 0) && (!s.rec.Time.IsZero() || classOfText(text, false) != BadFlags)
 }
 
 // settle writes the death into the result of the run.
@@ -96,7 +99,7 @@ func (d *death) settle(r *Run, l *life) {
 		r.Outcome, r.Ending, r.Ready, r.ReadyEvidence, r.Installs = Failed, "", time.Time{}, Evidence{}, nil
 	case r.Outcome == Booted || class == LeaderElection:
 		r.Ending = Crash
-	case r.Outcome == Incomplete || d.atStart && r.Serving.IsZero() || class == Flags || class == Bind || class == Etcd:
+	case r.Outcome == Incomplete || d.atStart && r.Serving.IsZero() || class == BadFlags || class == Bind || class == Etcd:
 		r.Outcome, r.Ending = Failed, ""
 	default:
 		r.Ending = Crash

@@ -40,7 +40,7 @@ var phaseOrder = map[phases.Component]string{
 	phases.CloudControllerManager: "options config election",
 	phases.Scheduler:              "options config caches election",
 	phases.Kubelet:                "options config start register",
-	phases.Proxy:                  "config caches",
+	phases.KubeProxy:              "config caches",
 	"":                            "options config",
 }
 

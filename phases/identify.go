@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-var components = []Component{APIServer, ControllerManager, CloudControllerManager, Scheduler, Kubelet, Proxy}
+var components = []Component{APIServer, ControllerManager, CloudControllerManager, Scheduler, Kubelet, KubeProxy}
 
 var securePorts = map[string]Component{"10257": ControllerManager, "10258": CloudControllerManager, "10259": Scheduler}
 
@@ -52,7 +52,7 @@ var errorOwners = []struct {
 	{"failed to run Kubelet", Kubelet},
 	{"failed to load kubelet config file", Kubelet},
 	{"failed to parse kubelet flag", Kubelet},
-	{"failed complete: ", Proxy},
+	{"failed complete: ", KubeProxy},
 }
 
 func byError(s *sighting) (Component, bool) {
@@ -66,7 +66,7 @@ func byError(s *sighting) (Component, bool) {
 }
 
 func byProxyVersion(s *sighting) (Component, bool) {
-	return Proxy, path.Base(s.rec.File) == "server.go"
+	return KubeProxy, path.Base(s.rec.File) == "server.go"
 }
 
 // named returns the one component that the name of a stream or lease mentions.
@@ -84,7 +84,10 @@ func named(name string) (found Component) {
 
 func firstWord(s string) string {
 	s = strings.TrimLeft(s, " ")
-	s, _, _ = strings.Cut(s, " ")
-	s, _, _ = strings.Cut(s, "\n")
+	for i := range len(s) {
+		if s[i] <= ' ' {
+			return s[:i]
+		}
+	}
 	return s
 }

@@ -50,6 +50,8 @@ type life struct {
 	estimate     bool      // ready rests on a marker that comes a little early
 	stillBooting time.Time // of the latest sign that it was
 	refused      bool      // the first attempt to read the lease failed
+	gapped       bool      // it handled requests before the log shows it serving, so the log has been filtered
+	nameless     int       // caches with no name that have not synced
 	lapsed       bool      // the lease could not be renewed
 	trouble      Evidence  // the latest error that could explain a failure
 	death        *death
@@ -103,7 +105,11 @@ func (l *life) apply(s *sighting) {
 // pass takes any record of the run's process.
 func (l *life) pass(rec *klog.Record) {
 	if l.doubted() {
-		if l.death.recordsSince++; l.death.recordsSince > maxAfterDeath {
+		d := l.death
+		if d.recordsSince++; d.recordsSince == 1 {
+			d.resumed = rec.Time
+		}
+		if d.recordsSince > maxAfterDeath || rec.Time.Sub(d.resumed) > maxBeforeStart {
 			l.death = nil
 		}
 	}

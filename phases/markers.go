@@ -17,7 +17,7 @@ type marker struct {
 }
 
 // A role is what a marker proves about which run it belongs to.
-type role uint8
+type role uint16
 
 const (
 	opens    role = 1 << iota // a process is starting
@@ -28,6 +28,7 @@ const (
 	fatal                     // the process ends
 	exits                     // a fatal one that main prints: the error that the command returned
 	hearsay                   // a fatal one of foreign text, which may have been a line of some record's message
+	managing                  // either controller manager logs it
 )
 
 // A milestone is a point of a boot that ends a phase.
@@ -61,7 +62,7 @@ var phaseTable = map[Component][]phaseRow{
 	CloudControllerManager: {{"options", versioned}, {"config", serving}, {"election", ready}},
 	Scheduler:              {{"options", versioned}, {"config", serving}, {"caches", campaigning}, {"election", ready}},
 	Kubelet:                {{"options", versioned}, {"config", runtimeUp}, {"start", started}, {"register", ready}},
-	Proxy:                  {{"config", started}, {"caches", ready}},
+	KubeProxy:              {{"config", started}, {"caches", ready}},
 	"":                     {{"options", versioned}, {"config", serving}},
 }
 
@@ -72,7 +73,7 @@ var markers = []marker{
 	{prefix: "Generated self-signed cert", role: opens | once},
 	{prefix: "Version: v", role: opens | once, reaches: versioned, effect: noteVersion},
 	{prefix: "Serving securely on ", identify: byPort, role: once, reaches: serving, effect: notePort},
-	{prefix: "Caches are synced for service config", component: Proxy, role: follows, effect: noteReady}, // to 1.32
+	{prefix: "Caches are synced for service config", component: KubeProxy, role: follows, effect: noteReady}, // to 1.32
 	{prefix: cacheWait, role: follows, effect: noteCacheWait},
 	{prefix: cacheSynced, role: follows, effect: noteCacheSynced},
 	{prefix: "Stopped listening on ", identify: byPort, role: follows, effect: noteShutdown},
@@ -96,6 +97,8 @@ var markers = []marker{
 	{prefix: "allocated clusterIPs", component: APIServer, role: lifelong, effect: noteService}, // from 1.23
 	{prefix: "quota admission added evaluator for: ", component: APIServer, role: lifelong, effect: noteResource},
 	{prefix: "Shutting down kubernetes service endpoint reconciler", component: APIServer, role: lifelong, effect: noteShutdown},
+	{prefix: "Failed calling webhook, ", component: APIServer, role: follows, effect: noteRequest},
+	{prefix: "rejected by webhook ", component: APIServer, role: follows, effect: noteRequest},
 	{prefix: "Error creating leases: ", component: APIServer, role: fatal | early},               // from 1.26
 	{prefix: "Unable to create storage backend", component: APIServer, role: fatal | early},      // to 1.15
 	{prefix: "Unable to perform initial IP allocation check", component: APIServer, role: fatal}, // to 1.27
@@ -116,9 +119,9 @@ var markers = []marker{
 
 	// kube-controller-manager. The cloud controller manager logs the same, so only its port or lease tells them apart.
 	{prefix: "Starting", whole: true, identify: byManagerFile, role: opens | once, reaches: versioned, effect: noteVersion}, // from 1.27
-	{prefix: `Started "`, component: ControllerManager, role: follows, effect: noteReady},                                   // to 1.26
-	{prefix: "Started controller", component: ControllerManager, role: follows, effect: noteReady},                          // to 1.34
-	{prefix: "Controller starting...", component: ControllerManager, role: follows, effect: noteReady},                      // in 1.36, at -v=1
+	{prefix: `Started "`, role: follows | managing, effect: noteReady},                                                      // to 1.26
+	{prefix: "Started controller", role: follows | managing, effect: noteReady},                                             // to 1.34
+	{prefix: "Controller starting...", role: follows | managing, effect: noteReady},                                         // in 1.36, at -v=1
 	{prefix: "error starting controllers", role: fatal},
 	{prefix: "Error starting controllers", role: fatal}, // from 1.27
 	{prefix: "error building controller context", role: fatal},
@@ -149,12 +152,12 @@ var markers = []marker{
 	{prefix: "Failed to start ContainerManager", component: Kubelet, role: fatal},
 
 	// kube-proxy, whose version is not its first record.
-	{prefix: "Successfully retrieved node IP", component: Proxy, role: opens | once},
-	{prefix: "Successfully retrieved NodeIPs", component: Proxy, role: opens | once}, // from 1.34
-	{prefix: "Using ", contains: " Proxier", component: Proxy, role: opens | once},
+	{prefix: "Successfully retrieved node IP", component: KubeProxy, role: opens | once},
+	{prefix: "Successfully retrieved NodeIPs", component: KubeProxy, role: opens | once}, // from 1.34
+	{prefix: "Using ", contains: " Proxier", component: KubeProxy, role: opens | once},
 	{prefix: "Version info", whole: true, identify: byProxyVersion, role: opens | once, effect: noteVersion}, // from 1.23
-	{prefix: "Starting service config controller", component: Proxy, role: early | once, reaches: started},
-	{prefix: "failed complete: ", component: Proxy, role: fatal | early}, // to 1.22
+	{prefix: "Starting service config controller", component: KubeProxy, role: early | once, reaches: started},
+	{prefix: "failed complete: ", component: KubeProxy, role: fatal | early}, // to 1.22
 }
 
 // These are known by something other than the start of their message.

@@ -15,13 +15,15 @@ func (l *life) result(c Component) (Run, bool) {
 	}
 
 	// With --leader-elect=false nothing marks the end of a boot, so the caches have to.
-	unelected := (r.Component == Scheduler || r.Component == ControllerManager) &&
+	unelected := (r.Component == Scheduler || r.Component == ControllerManager || r.Component == CloudControllerManager) &&
 		l.has(synced) && !l.has(campaigning) && len(r.Waiting.Caches) == 0
 	switch {
 	case l.booted && !l.lockedOut() || unelected:
 		r.Outcome = Booted
 	case r.Component == "" && (l.death == nil || l.has(serving)):
 		// Nothing would mark the end of its boot.
+	case l.gapped:
+		r.Waiting = Waiting{}
 	case l.bootShown():
 		r.Outcome = Incomplete
 	}
@@ -31,7 +33,7 @@ func (l *life) result(c Component) (Run, bool) {
 	if !r.Ready.IsZero() {
 		r.Waiting = Waiting{}
 	}
-	r.Phases = l.phases(&r, r.Ready.IsZero() && !unelected)
+	r.Phases = l.phases(&r, r.Ready.IsZero() && !unelected && !l.gapped)
 	if n := len(r.Phases); r.Outcome == Failed && n > 0 && r.Phases[n-1].Unfinished {
 		r.Failure.Phase = r.Phases[n-1].Name
 	}

@@ -88,6 +88,11 @@ func (l *life) canBe(c Component) bool {
 	return l.run.Component == c || l.run.Component == "" && (l.hint == "" || l.hint == c || managers)
 }
 
+func (l *life) manages() bool {
+	c := cmp.Or(l.run.Component, l.hint)
+	return c == ControllerManager || c == CloudControllerManager
+}
+
 // ownerOf returns the run of a marker that proves its component.
 func (st *stream) ownerOf(s *sighting) *life {
 	own := st.latest(s, func(l *life) bool { return l.run.Component == s.component })
@@ -116,7 +121,7 @@ func (st *stream) sharedOwner(s *sighting) *life {
 	switch {
 	case s.marker.reaches == serving:
 		waits := func(l *life) bool {
-			return !l.has(serving) && (!l.over() || l.doubted()) && l.bootShown() && l.run.Component != Kubelet && l.run.Component != Proxy
+			return !l.has(serving) && (!l.over() || l.doubted()) && l.bootShown() && l.run.Component != Kubelet && l.run.Component != KubeProxy
 		}
 		if l = st.latest(s, func(l *life) bool { return waits(l) && l.has(installing) }); l == nil {
 			l = st.latest(s, waits)
@@ -125,6 +130,8 @@ func (st *stream) sharedOwner(s *sighting) *life {
 			l = st.begin(s)
 		}
 		return l
+	case s.has(managing):
+		return st.latest(s, func(l *life) bool { return l.manages() && !l.has(ready) })
 	case s.marker.prefix == cacheSynced:
 		name := cacheName(s)
 		l = st.latest(s, func(l *life) bool { return slices.Contains(l.run.Waiting.Caches, name) })
@@ -143,7 +150,7 @@ func (st *stream) fail(s *sighting, fresh bool) {
 	l := st.victim(s, text)
 	// Only a process that is starting fails like this.
 	class := classOfText(text, s.has(exits) && !s.has(hearsay) && l != nil && l.over())
-	atStart := class == Flags || class == Bind
+	atStart := class == BadFlags || class == Bind
 	switch {
 	case stopsInOrder(l, text):
 		if l != nil {
@@ -164,6 +171,12 @@ func (st *stream) fail(s *sighting, fresh bool) {
 	}
 	l.die(s, text)
 	l.death.atStart = fresh && l.run.Pos == s.rec.Pos && (s.has(exits) || s.has(early))
+	// A panic ends all the components of a process. Pid 1 is no sign of one: every container has it.
+	for _, other := range st.lives {
+		if s.marker == &panicMarker && other.pid == l.pid && l.pid > 1 && !other.over() && other.run.Component != "" {
+			other.die(s, text)
+		}
+	}
 }
 
 // stopsInOrder reports whether an error is only how a process takes its SIGTERM. The run may be nil.
@@ -186,10 +199,15 @@ func (st *stream) victim(s *sighting, text string) *life {
 	var l *life
 	if classOfText(text, false) == LeaderElection {
 		isManager := strings.HasSuffix(s.rec.File, "controllermanager.go")
-		l = st.latest(s, func(l *life) bool {
-			c := l.run.Component
-			return (c == ControllerManager || c == CloudControllerManager) && (isManager || s.rec.File == "") || c == Scheduler && !isManager
-		})
+		elected := func(l *life) bool {
+			return l.manages() && (isManager || s.rec.File == "") || l.run.Component == Scheduler && !isManager
+		}
+		// The record names no lease, so the one that has just lapsed tells best.
+		l = cmp.Or(
+			st.latest(s, func(l *life) bool { return elected(l) && l.lapsed }),
+			st.latest(s, func(l *life) bool { return elected(l) && l.has(campaigning) }),
+			st.latest(s, func(l *life) bool { return elected(l) && l.run.Component != CloudControllerManager }),
+			st.latest(s, elected))
 	}
 	if l == nil {
 		l = st.latest(s, func(*life) bool { return true })

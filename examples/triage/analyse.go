@@ -133,8 +133,8 @@ func (a *analysis) count(rec *klog.Record) {
 // readable reports whether there is anything to report, be it only that the log is empty.
 func (a *analysis) readable() bool { return a.err == nil || a.records+a.foreign > 0 }
 
-// hasFailure reports whether a boot failed or a request was rejected.
+// hasFailure reports whether a boot failed, a component crashed or a request was rejected.
 func (a *analysis) hasFailure() bool {
-	return slices.ContainsFunc(a.runs, func(r phases.Run) bool { return r.Outcome == phases.Failed }) ||
+	return slices.ContainsFunc(a.runs, func(r phases.Run) bool { return r.Failure != nil }) ||
 		slices.ContainsFunc(a.events, admission.Event.Rejected)
 }

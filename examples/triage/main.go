@@ -39,7 +39,8 @@ reads standard input to its end. Flags go before the files.
 finding ends with its line, or with its byte if the log has lost its newlines.
 
 Exit status: 0; 1 if a file could not be read or written; 2 for bad usage;
-3 if -fail is set and a boot failed or a request was rejected.
+3 if -fail is set and a boot failed, a component crashed or a request was
+rejected.
 `
 
 const (
@@ -71,7 +72,7 @@ func parseFlags(args []string, stdout, stderr io.Writer) (cfg config, names []st
 	cfg.read = cli.ReadFlags(flags)
 	flags.BoolVar(&cfg.json, "json", false, "print all findings as one line of JSON for each log")
 	flags.StringVar(&cfg.html, "html", "", "write the report to this `file` as one self-contained page; - is standard output")
-	flags.BoolVar(&cfg.fail, "fail", false, "exit with status 3 if a boot failed or a request was rejected")
+	flags.BoolVar(&cfg.fail, "fail", false, "exit with status 3 if a boot failed, a component crashed or a request was rejected")
 	all := flags.Bool("all", false, "show every finding, and messages in full")
 	top := flags.Int("top", 3, "show this `number` of findings in each list of the text report")
 	flags.DurationVar(&cfg.stalls.Window, "stall-window", 100*time.Millisecond, "slow requests that end within this `time` are one stall")

@@ -96,6 +96,7 @@ func TestExitStatus(t *testing.T) {
 		{"findings alone", []string{faults, noEtcd}, 0, ""},
 		{"-fail on a clean boot", []string{"-fail", cleanBoot}, 0, ""},
 		{"-fail on a failed boot", []string{"-fail", noEtcd, cleanBoot}, 3, ""},
+		{"-fail on a crash", []string{"-fail", "lab/1.34-components/scheduler.log"}, 3, ""},
 		{"-fail on a rejection", []string{"-fail", "-json", "cases/admission/rejected-status-error-dump.log"}, 3, ""},
 		{"-fail on a conversion failure", []string{"-fail", "cases/admission/conversion-webhook-lookalike.log"}, 0, ""},
 		{"missing file", []string{"-fail", "nowhere.log", noEtcd}, 1, "triage: nowhere.log: "},

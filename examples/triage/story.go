@@ -9,7 +9,7 @@ import (
 
 var failureNames = map[phases.FailureClass]string{
 	phases.Etcd:           "etcd was unreachable",
-	phases.Flags:          "bad flags or configuration",
+	phases.BadFlags:       "bad flags or configuration",
 	phases.Bind:           "it could not open its port",
 	phases.PostStartHook:  "a post-start hook failed",
 	phases.Panic:          "a panic",
@@ -60,9 +60,7 @@ func story(r *phases.Run) string {
 			text += ": last seen " + activities[r.Phases[n-1].Name]
 		}
 	default:
-		if text = "was already running when the log begins"; !r.Start.IsZero() || r.Component == "" {
-			text = "ran, but the log does not tell how its boot went"
-		}
+		text = "ran (the log does not tell how its boot went)"
 	}
 	switch r.Ending {
 	case phases.Shutdown:
