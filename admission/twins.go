@@ -93,7 +93,8 @@ func (f *finding) repeats(w *warning) bool {
 
 // cutBeforeCause reports whether a pager or a column limit ended the text of a call before the end of its URL.
 func cutBeforeCause(url, message string) bool {
-	return url == "" && (strings.HasPrefix(message, "Post") || strings.HasPrefix("failed to call webhook", message) || strings.HasPrefix("Post", message))
+	const stage, verb = "failed to call webhook", "Post"
+	return url == "" && (message == head(stage, len(message)) || head(message, len(verb)) == head(verb, len(message)))
 }
 
 // completes reports whether f is the error record of c.
