@@ -105,7 +105,7 @@ func (p *Parser) cut(text string, ends bool, flags Flags) (used int) {
 	if c.state == discarding || at < used {
 		return len(text)
 	}
-	coloured := strings.IndexByte(text, escape) >= 0
+	coloured, mixed := strings.IndexByte(text, escape) >= 0, strings.Contains(text, jsonStart)
 	for {
 		i, end := nextHeader(&next, text, at+head.size, &head, used+p.maxLine), len(text)
 		if i < 0 && !ends && len(text)-used <= p.maxLine+overlap {
@@ -125,16 +125,34 @@ func (p *Parser) cut(text string, ends bool, flags Flags) (used int) {
 		}
 		// The last space stands for the newline, but an empty message keeps that of its header.
 		piece := text[used:max(at+head.size, spacesStart(text, end))]
+		objects := ""
+		if mixed && len(piece) <= p.maxLine { // up to Kubernetes 1.22 a JSON log starts as text
+			piece, objects = cutObjects(piece, at-used+head.size)
+		}
 		ln.text, ln.rest, ln.whole, ln.headAt = piece, piece, piece, len(piece)-(at-used)
 		ln.head = head
 		p.pos.Offset = start + int64(used)
 		p.addPiece(ln, coloured, pieceFlags)
+		if objects != "" {
+			p.pos.Offset += int64(len(piece) + 1)
+			ln.setText(objects)
+			p.addPiece(ln, coloured, pieceFlags)
+		}
 		if i < 0 {
 			c.state = skipping
 			return len(text) - min(overlap, len(text)-used)
 		}
 		used, at, head = end, i, next
 	}
+}
+
+// cutObjects splits a piece before the first JSON record that follows its header, which ends at index from.
+func cutObjects(piece string, from int) (record, objects string) {
+	i := strings.Index(piece[from:], " "+jsonStart)
+	if i < 0 {
+		return piece, ""
+	}
+	return piece[:from+i], piece[from+i+1:]
 }
 
 // nextHeader reads the first header at or after index from that starts a record, and returns its index, or -1.

@@ -11,6 +11,9 @@ import (
 	"github.com/klogparse/klogparse/internal/quote"
 )
 
+// jsonStart is how Kubernetes starts a JSON record.
+const jsonStart = `{"ts":`
+
 // An objectScanner walks the members of a JSON object in order, duplicates included, without decoding their values.
 // It yields what there is of an object that was cut.
 type objectScanner struct {

@@ -56,3 +56,14 @@ func TestEpochInAPrefixNamesNoStream(t *testing.T) {
 	))
 	equal(t, "streams", each(recs, func(r klog.Record) string { return r.Stream }), []string{"EVENTS apiserver-0", "EVENTS apiserver-0"})
 }
+
+func TestJSONRecordsInOtherForms(t *testing.T) {
+	const one, two = `{"ts":1741082400200.5,"msg":"one","v":0}`, `{"ts":1741082400300.5,"msg":"two","v":0}`
+	const text = "I0304 10:00:00.100000 1 a.go:1] text "
+	recs := read(t, text+one+" "+two)
+	equal(t, "collapsed after text", each(recs, klog.Record.Message), []string{"text", "one", "two"})
+	equal(t, "offset", recs[1].Pos.Offset, int64(len(text)))
+
+	recs = read(t, fmt.Sprintf(`time="2025-03-04 10:00:00" level=info msg=%q component=kube-apiserver`, one))
+	equal(t, "inside logrus", each(recs, klog.Record.Message), []string{"one"})
+}

@@ -169,7 +169,8 @@ func (p *Parser) unwrapLogrus(s *stream, ln *line) bool {
 		return false
 	}
 	key, text := "\nlogrus "+component+" "+channel, quote.Unquote(message)
-	fromChild := channel == "stderr" || channel == "stdout" || startsTraceLine(text) || new(header).parse(text)
+	fromChild := channel == "stderr" || channel == "stdout" || startsTraceLine(text) || new(header).parse(text) ||
+		strings.HasPrefix(text, jsonStart)
 	if !fromChild && (p.streams.find(s, key) == nil || message == "" && !strings.HasPrefix(ln.text, "time=")) {
 		return false
 	}
