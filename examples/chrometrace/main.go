@@ -34,18 +34,17 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) 
 	if status, ok := cli.Parse(flags, manual, args, stdout, stderr); !ok {
 		return status
 	}
-	names := flags.Args()
-	if len(names) == 0 {
-		names = []string{cli.Stdin}
-	}
 	c := chart{Events: []event{}}
-	for _, name := range names {
-		traces, err := readFile(name, stdin, opts)
+	for _, name := range cli.Names(flags.Args()) {
+		err := cli.Read(name, stdin, opts, func(r *klog.Reader) error {
+			traces, err := trace.ReadAll(r)
+			c.addFile(name, traces)
+			return err
+		})
 		if err != nil {
 			fmt.Fprintln(stderr, "chrometrace:", cli.Describe(name, err))
 			status = 1
 		}
-		c.addFile(name, traces)
 	}
 	if c.undated > 0 {
 		fmt.Fprintf(stderr, "chrometrace: traces left out because their start is unknown: %d\n", c.undated)
@@ -57,16 +56,4 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) 
 		return 1
 	}
 	return status
-}
-
-func readFile(name string, stdin io.Reader, opts *klog.Options) ([]trace.Trace, error) {
-	if name == cli.Stdin {
-		return trace.ReadAll(klog.NewReader(stdin, opts))
-	}
-	f, err := klog.Open(name, opts)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return trace.ReadAll(f.Reader)
 }

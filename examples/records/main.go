@@ -48,13 +48,9 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) 
 	if status, ok := cli.Parse(flags, manual, args, stdout, stderr); !ok {
 		return status
 	}
-	names := flags.Args()
-	if len(names) == 0 {
-		names = []string{cli.Stdin}
-	}
 	out := bufio.NewWriterSize(stdout, 64<<10)
-	for _, name := range names {
-		readErr := printFile(out, name, stdin, opts)
+	for _, name := range cli.Names(flags.Args()) {
+		readErr := cli.Read(name, stdin, opts, func(r *klog.Reader) error { return printRecords(out, r) })
 		switch err := out.Flush(); {
 		case cli.ClosedPipe(err):
 			return status
@@ -67,18 +63,6 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) 
 		}
 	}
 	return status
-}
-
-func printFile(w io.Writer, name string, stdin io.Reader, opts *klog.Options) error {
-	if name == cli.Stdin {
-		return printRecords(w, klog.NewReader(stdin, opts))
-	}
-	f, err := klog.Open(name, opts)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	return printRecords(w, f.Reader)
 }
 
 func printRecords(w io.Writer, r *klog.Reader) error {

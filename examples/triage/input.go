@@ -24,11 +24,8 @@ type input struct {
 
 // expand returns the logs that the arguments stand for.
 func expand(names []string, stdin io.Reader) []input {
-	if len(names) == 0 {
-		names = []string{cli.Stdin}
-	}
 	var inputs []input
-	for _, name := range names {
+	for _, name := range cli.Names(names) {
 		if name == cli.Stdin {
 			inputs, stdin = append(inputs, input{name: name, stdin: stdin}), strings.NewReader("")
 		} else if info, err := os.Stat(name); err == nil && info.IsDir() {

@@ -56,6 +56,27 @@ func Parse(flags *flag.FlagSet, manual string, args []string, stdout, stderr io.
 	return 0, true
 }
 
+// Names returns the files that the arguments name, or else standard input.
+func Names(args []string) []string {
+	if len(args) == 0 {
+		return []string{Stdin}
+	}
+	return args
+}
+
+// Read calls use with a Reader of the named log.
+func Read(name string, stdin io.Reader, opts *klog.Options, use func(*klog.Reader) error) error {
+	if name == Stdin {
+		return use(klog.NewReader(stdin, opts))
+	}
+	f, err := klog.Open(name, opts)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return use(f.Reader)
+}
+
 // Describe returns one line that names the file and says what is wrong with it.
 func Describe(name string, err error) string {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == name {
