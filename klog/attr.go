@@ -128,7 +128,7 @@ func (a Attr) Object() (namespace, name string, ok bool) {
 	case strings.HasPrefix(a.Raw, "{"):
 		obj := kv.ParseObject(a.Raw, nil)
 		namespace, name = obj.Value("namespace"), obj.Value("name")
-	case a.Raw == "null", strings.HasPrefix(a.Value, "/"), strings.ContainsAny(a.Value, " \t\n[{<"):
+	case a.Raw == "null", strings.HasPrefix(a.Value, "/"), !isOneWord(a.Value):
 		// It is nothing, a path, a sentence or a composite value.
 	case strings.Contains(a.Value, "/"):
 		namespace, name, _ = strings.Cut(a.Value, "/")
@@ -139,4 +139,15 @@ func (a Attr) Object() (namespace, name string, ok bool) {
 		return "", "", false
 	}
 	return namespace, name, true
+}
+
+// isOneWord reports whether a value has no white space and opens no bracket.
+func isOneWord(value string) bool {
+	for i := range len(value) {
+		switch value[i] {
+		case ' ', '\t', '\n', '[', '{', '<':
+			return false
+		}
+	}
+	return true
 }

@@ -70,7 +70,7 @@ func (f *fastPath) read(rec *Record, block string) int {
 	// asks the clock the same again, which changes nothing.
 	t := &last.stream.track
 	rec.Stream, rec.Pos, rec.Flags = t.name, p.pos, 0
-	p.assembler.readHeader(t, rec, &f.next, first, stamp.Stamp{Text: block[last.stampStart:last.stampEnd], Kind: last.stampKind})
+	p.assembler.readHeader(t, rec, &f.next, first, last.stampIn(block))
 	if !f.lookAhead(block[end:]) {
 		text, end, lines = f.joinTrace(block, text, end)
 		if lines == 1 || !f.lookAhead(block[end:]) {
@@ -93,8 +93,9 @@ func (f *fastPath) lookAhead(text string) bool {
 	if !last.starts(text) || len(text) == start || !header.CanStart(text[start]) {
 		return false
 	}
-	f.nextLen = strings.IndexByte(text, '\n') + 1
-	line := text[start : f.nextLen-1]
+	line := text[start:]
+	line = line[:strings.IndexByte(line, '\n')]
+	f.nextLen = start + len(line) + 1
 	return f.next.Parse(line) && last.leadsToRecord(&f.next, line)
 }
 
@@ -175,6 +176,14 @@ func (l *lastPrefix) note(s *stream, ln *line, streamsCreated int) {
 		l.stampStart = ln.stampAfter + strings.Index(l.text[ln.stampAfter:], ln.stamp.Text)
 		l.stampEnd = l.stampStart + len(ln.stamp.Text)
 	}
+}
+
+// stampIn returns the stamp of a line that starts with the prefix.
+func (l *lastPrefix) stampIn(line string) stamp.Stamp {
+	if l.stampKind == stamp.None {
+		return stamp.Stamp{}
+	}
+	return stamp.Stamp{Text: line[l.stampStart:l.stampEnd], Kind: l.stampKind}
 }
 
 // starts reports whether text starts with the prefix, the digits of its stamp aside. It is small enough to be inlined.

@@ -1,9 +1,5 @@
 package klog
 
-import (
-	"github.com/klogparse/klogparse/internal/stamp"
-)
-
 // takeUsualLine is the fast path of a Parser. It takes the first n bytes of block, which have no colour, if they are a
 // line with the last prefix and then a header or the marker of the open trace. It appends the record that this
 // completes to dst, and reports whether it took the line.
@@ -19,8 +15,7 @@ func takeUsualLine(p *Parser, dst []Record, block string, n int) ([]Record, bool
 	text, h := whole[start:], &p.line.header
 	switch {
 	case h.Parse(text) && last.leadsToRecord(h, text):
-		st := stamp.Stamp{Text: whole[last.stampStart:last.stampEnd], Kind: last.stampKind}
-		dst = p.assembler.replaceRecord(dst, t, h, text, block[start:], p.pos, st)
+		dst = p.assembler.replaceRecord(dst, t, h, text, block[start:], p.pos, last.stampIn(whole))
 	case !p.assembler.continueTrace(t, text):
 		return dst, false
 	}

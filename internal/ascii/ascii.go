@@ -31,6 +31,23 @@ func TrimTrailingSpaces(s string) string {
 	return s
 }
 
+// CutByte is strings.Cut for a separator of one byte, at half the cost.
+func CutByte(s string, sep byte) (before, after string, found bool) {
+	i := strings.IndexByte(s, sep)
+	if i < 0 {
+		return s, "", false
+	}
+	return s[:i], s[i+1:], true
+}
+
+// TrimLeadingSpaces removes the spaces that s starts with. Unlike strings.TrimLeft it is inlined.
+func TrimLeadingSpaces(s string) string {
+	for s != "" && s[0] == ' ' {
+		s = s[1:]
+	}
+	return s
+}
+
 // LastIndexByte is strings.LastIndexByte, but looks at eight bytes at a time.
 func LastIndexByte(s string, c byte) int {
 	const ones, low7 = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f

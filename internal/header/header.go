@@ -6,6 +6,7 @@
 package header
 
 import (
+	"encoding/binary"
 	"strings"
 
 	"github.com/klogparse/klogparse/internal/ascii"
@@ -128,13 +129,23 @@ func (h *Header) parseClock(s string) bool {
 		h.Minute, h.minuteText = m, text
 	}
 	second := twoDigits(s[12], s[13])
-	high, middle, low := twoDigits(s[15], s[16]), twoDigits(s[17], s[18]), twoDigits(s[19], s[20])
-	h.Second, h.Micro = int(second), int(high)*10000+int(middle)*100+int(low)
+	micro, isNumber := sixDigits(s[13:ClockEnd])
+	h.Second, h.Micro = int(second), micro
 	punctuated := s[11] == ':' && s[14] == '.'
-	return punctuated && second <= 60 && high|middle|low != notDigits
+	return punctuated && second <= 60 && isNumber
 }
 
-// notDigits has all bits set, so it survives being combined with valid values.
+// sixDigits returns the value of the last six of eight bytes, and whether they are digits. It works on all of them at once.
+func sixDigits(s string) (int, bool) {
+	const ones = 0x010101010101
+	digits := binary.LittleEndian.Uint64([]byte(s))>>16 ^ '0'*ones
+	// Each digit is now its value, and adding 6 to any higher value sets one of the four upper bits.
+	isNumber := (digits|(digits+6*ones))&(0xf0*ones) == 0
+	pairs := digits*10 + digits>>8 // in every second byte
+	return int(uint8(pairs))*10000 + int(uint8(pairs>>16))*100 + int(uint8(pairs>>32)), isNumber
+}
+
+// notDigits is too high for any field of a clock.
 const notDigits = 255
 
 // twoDigits returns the value of two digits, or notDigits.

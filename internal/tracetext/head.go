@@ -1,6 +1,7 @@
 package tracetext
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -20,15 +21,13 @@ type Head struct {
 //	(25-Dec-2026 11:29:18.970) (total time: 566ms):
 //	(started: 2020-05-29 11:28:26.803470748 +0000 UTC m=+18.88) (total time: 1.224510301s):
 func FindHead(s string) (Head, bool) {
-	const label = ") (total time: "
-	i := indexAtLineEnd(s, label)
-	if i < 0 {
+	i, total, ok := findTotal(s)
+	if !ok {
 		return Head{}, false
 	}
-	total, _, closed := strings.Cut(s[i+len(label):], ")")
 	d, ok := Duration(total)
 	h := Head{Index: ascii.LastIndexByte(s[:i], '('), Total: d}
-	if !closed || !ok || h.Index < 0 {
+	if !ok || h.Index < 0 {
 		return Head{}, false
 	}
 	start := s[h.Index+1 : i]
@@ -55,43 +54,63 @@ func Duration(s string) (time.Duration, bool) {
 func plainDuration(s string) (time.Duration, bool) {
 	const maxWholeDigits = 9 // so many seconds cannot overflow
 	number, ok := strings.CutSuffix(s, "s")
-	unit := time.Second
+	// places is how many digits after the point make a nanosecond.
+	places := 9
 	if strings.HasSuffix(number, "m") {
-		number, unit = number[:len(number)-1], time.Millisecond
+		number, places = number[:len(number)-1], 6
 	}
-	n := ascii.Digits(number)
-	if !ok || n == 0 || n > maxWholeDigits {
-		return 0, false
-	}
-	d := time.Duration(ascii.Number(number[:n])) * unit
-	if n < len(number) && number[n] != '.' {
-		return 0, false
-	}
-	for i := n + 1; i < len(number); i++ {
-		unit /= 10
-		if unit == 0 || !ascii.IsDigit(number[i]) {
+	var digits time.Duration
+	point := len(number)
+	for i := range len(number) {
+		if c := number[i]; ascii.IsDigit(c) {
+			digits = 10*digits + time.Duration(c-'0')
+		} else if c == '.' && point == len(number) {
+			point, places = i, places-(len(number)-i-1)
+		} else {
 			return 0, false
 		}
-		d += time.Duration(number[i]-'0') * unit
 	}
-	return d, true
+	if !ok || point == 0 || point > maxWholeDigits || places < 0 {
+		return 0, false
+	}
+	return digits * powersOfTen[places], true
 }
 
-// indexAtLineEnd returns the index of the label in the first line that ends as a head does, with "566ms):". It takes
-// the last label there, since a client can put one in its user agent, and looks past the first line, since a field can
-// hold newlines. If no line ends so, the log may be collapsed, and it takes the last label of the first line.
-func indexAtLineEnd(s, label string) int {
+var powersOfTen = [...]time.Duration{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9}
+
+// totalLabel stands between the start and the total of a head.
+const totalLabel = ") (total time: "
+
+// findTotal returns the index of totalLabel in the first line that ends as a head does, with "566ms):", and the total
+// after it. It takes the last label there, since a client can put one in its user agent, and looks past the first line,
+// since a field can hold newlines. If no line ends so, the log may be collapsed, and it takes the last label of the
+// first line.
+func findTotal(s string) (index int, total string, ok bool) {
 	for start := 0; start < len(s); {
-		line, _, _ := strings.Cut(s[start:], "\n")
-		if text, ok := strings.CutSuffix(strings.TrimRight(line, " \r"), "s):"); ok {
-			if i := ascii.LastIndexByte(text, ')'); i >= 0 && strings.HasPrefix(text[i:], label) {
-				return start + i
+		line, _, _ := ascii.CutByte(s[start:], '\n')
+		if text := trimLineEnd(line); strings.HasSuffix(text, "s):") {
+			text = text[:len(text)-len("):")]
+			if i := ascii.LastIndexByte(text, ')'); i >= 0 && strings.HasPrefix(text[i:], totalLabel) {
+				return start + i, text[i+len(totalLabel):], true
 			}
 		}
 		start += len(line) + 1
 	}
-	line, _, _ := strings.Cut(s, "\n")
-	return strings.LastIndex(line, label)
+	line, _, _ := ascii.CutByte(s, '\n')
+	index = strings.LastIndex(line, totalLabel)
+	if index < 0 {
+		return 0, "", false
+	}
+	total, _, ok = ascii.CutByte(s[index+len(totalLabel):], ')')
+	return index, total, ok
+}
+
+// trimLineEnd removes the spaces and CRs that a line ends with.
+func trimLineEnd(line string) string {
+	for strings.HasSuffix(line, " ") || strings.HasSuffix(line, "\r") {
+		line = line[:len(line)-1]
+	}
+	return line
 }
 
 // GoTime reads what time.Time.String prints. It returns the zero time for anything else.
@@ -117,12 +136,10 @@ func wallTime(s string) time.Time {
 	if len(s) < len("02-Jan-2006 15:04:05.000") {
 		return time.Time{}
 	}
-	if separators := [...]byte{s[2], s[6], s[11], s[20]}; string(separators[:]) != "-- ." {
-		return time.Time{}
-	}
+	punctuated := s[2] == '-' && s[6] == '-' && s[11] == ' ' && s[20] == '.'
 	century, year := ascii.TwoDigits(s[7:]), ascii.TwoDigits(s[9:])
-	millis := s[21:24]
-	if min(century, year) < 0 || ascii.Digits(millis) < len(millis) {
+	millis, hasMillis := milliseconds(s[21:])
+	if !punctuated || min(century, year) < 0 || !hasMillis {
 		return time.Time{}
 	}
 	day, isDay := ascii.Date(100*century+year, monthNumber(s[3:6]), ascii.TwoDigits(s))
@@ -130,17 +147,22 @@ func wallTime(s string) time.Time {
 	if !isDay || !isClock {
 		return time.Time{}
 	}
-	return day.Add(clock + time.Duration(ascii.Number(millis))*time.Millisecond)
+	return day.Add(clock + millis)
 }
 
-// monthNumber returns 1 for Jan and so on, or 0.
-func monthNumber(name string) int {
-	i := strings.Index("JanFebMarAprMayJunJulAugSepOctNovDec", name)
-	if i%3 != 0 {
-		return 0
-	}
-	return i/3 + 1
+// milliseconds reads the first three bytes of s, and reports whether they are digits.
+func milliseconds(s string) (time.Duration, bool) {
+	hundredths := ascii.TwoDigits(s)
+	return time.Duration(10*hundredths+int(s[2]-'0')) * time.Millisecond, hundredths >= 0 && ascii.IsDigit(s[2])
 }
+
+var monthNames = [...][3]byte{
+	{'J', 'a', 'n'}, {'F', 'e', 'b'}, {'M', 'a', 'r'}, {'A', 'p', 'r'}, {'M', 'a', 'y'}, {'J', 'u', 'n'},
+	{'J', 'u', 'l'}, {'A', 'u', 'g'}, {'S', 'e', 'p'}, {'O', 'c', 't'}, {'N', 'o', 'v'}, {'D', 'e', 'c'},
+}
+
+// monthNumber returns 1 for Jan and so on, or 0. Arrays are compared in place, and strings by a call.
+func monthNumber(name string) int { return slices.Index(monthNames[:], [3]byte([]byte(name))) + 1 }
 
 // FindOldestHead reads the first line of a trace of Kubernetes 1.7 or earlier, which has no id and no total.
 // The name is still quoted, and n is the length of the line.

@@ -127,15 +127,22 @@ type Tail struct {
 // FindTail returns the tail of an item: the first that ends a line, or else the last.
 func FindTail(s string) (tail Tail, ok bool) {
 	for from := 0; ; {
-		i := strings.Index(s[from:], tailMiddle)
-		if i < 0 {
+		// The parenthesis is the rarest byte of tailMiddle.
+		skipped := strings.IndexByte(s[from:], '(')
+		if skipped < 0 {
 			return tail, ok
 		}
-		i += from
-		from = i + len(tailMiddle)
+		from += skipped + 1
+		if !strings.HasSuffix(s[:from], tailMiddle) {
+			continue
+		}
+		i := from - len(tailMiddle)
 		t, isTail := tailAround(s, i)
 		if !isTail {
 			continue
+		}
+		if t.End == len(s) {
+			return t, true
 		}
 		if rest := strings.TrimLeft(s[t.End:], " \r"); rest == "" || rest[0] == '\n' {
 			return t, true
@@ -158,10 +165,14 @@ func tailAround(s string, i int) (Tail, bool) {
 	clockStart := i + len(tailMiddle)
 	clock := s[clockStart:]
 	seconds, valid := ascii.Clock(clock)
-	if !valid || !ascii.HasShape(clock[len("00:00:00"):], ".000)") {
+	if !valid || len(clock) < clockLen {
 		return Tail{}, false
 	}
-	d, _ := Duration(s[i-digits : i+len("ms")])
+	millis, hasMillis := milliseconds(clock[9:])
+	if clock[8] != '.' || !hasMillis || clock[12] != ')' {
+		return Tail{}, false
+	}
+	d := time.Duration(ascii.Number(s[i-digits:i])) * time.Millisecond
 	t := Tail{Start: i - digits - 1, Duration: d, End: clockStart + clockLen}
 	if t.Start > 0 && s[t.Start] == '-' {
 		t.Start, t.Duration = t.Start-1, -d
@@ -169,7 +180,7 @@ func tailAround(s string, i int) (Tail, bool) {
 	if t.Start < 0 || !ascii.IsSpace(s[t.Start]) {
 		return Tail{}, false
 	}
-	t.Clock = seconds + time.Duration(ascii.Number(clock[9:12]))*time.Millisecond
+	t.Clock = seconds + millis
 	for t.End < len(s) && s[t.End] == ']' {
 		t.End++
 		t.Closes++
