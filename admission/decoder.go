@@ -47,7 +47,10 @@ func (d *Decoder) Add(rec klog.Record) []Event {
 	if d.duplicates.isWaiting() {
 		events = d.duplicates.expire(&rec)
 	}
-	if mayStartWith(&rec, `"Version: v`) {
+	if rec.Text == "" {
+		return events
+	}
+	if mayStartWith(&rec, `"`+releaseStart) {
 		d.noteRelease(&rec)
 	}
 	if mayHoldTemplate(feed.Searchable(&rec)) {

@@ -58,19 +58,23 @@ func (d *duplicateFilter) add(f *finding, events []Event) []Event {
 
 // remember adds a call to those reported, and forgets the ones that it is too late for.
 func (d *duplicateFilter) remember(e *Event, role role) {
+	var forgotten *reportedCall
 	for len(d.reported) > 0 {
 		oldest := d.reported[0]
 		overdue := oldest.stream == e.Stream && tooFarApart(oldest.time, e.Time)
 		if !overdue && len(d.reported) < maxRemembered {
 			break
 		}
-		d.reported[0] = nil
+		forgotten, d.reported[0] = oldest, nil
 		d.reported = d.reported[1:]
 	}
-	d.reported = append(d.reported, &reportedCall{
-		role: role, kind: e.Kind, time: e.Time, stream: e.Stream, webhook: e.Webhook,
-		url: e.Endpoint.URL, message: cloneHead(e.Message, maxName),
-	})
+	c := forgotten // Its memory serves again.
+	if c == nil {
+		c = new(reportedCall)
+	}
+	c.role, c.kind, c.time, c.stream, c.webhook = role, e.Kind, e.Time, e.Stream, e.Webhook
+	c.url, c.message = e.Endpoint.URL, cloneHead(e.Message, maxName)
+	d.reported = append(d.reported, c)
 }
 
 // cloneHead returns the first n bytes of s, without keeping the rest alive.
@@ -202,5 +206,8 @@ func (c waitingCall) isCompletedBy(f *finding) bool {
 
 // tooFarApart reports whether records of these times cannot be of one call. An unknown time rules nothing out.
 func tooFarApart(a, b time.Time) bool {
-	return !a.IsZero() && !b.IsZero() && a.Sub(b).Abs() > duplicateWindow
+	if a.IsZero() || b.IsZero() {
+		return false
+	}
+	return b.After(a.Add(duplicateWindow)) || a.After(b.Add(duplicateWindow))
 }

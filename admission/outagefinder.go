@@ -118,10 +118,10 @@ func (f *OutageFinder) outageAt(webhook string, t time.Time) *openOutage {
 	switch {
 	case i < 0 || !t.After(outages[i].from):
 		i = sort.Search(len(outages), func(i int) bool { return t.Sub(outages[i].to) <= f.gap })
-	case t.Sub(outages[i].to) > f.gap:
+	case t.After(outages[i].to.Add(f.gap)):
 		i++
 	}
-	reaches := func(i int) bool { return i < len(outages) && outages[i].from.Sub(t) <= f.gap }
+	reaches := func(i int) bool { return i < len(outages) && !outages[i].from.After(t.Add(f.gap)) }
 	if !reaches(i) {
 		o := &openOutage{webhook: webhook, from: t, to: t}
 		f.open[webhook] = slices.Insert(outages, i, o)

@@ -1,7 +1,7 @@
 package admission
 
 import (
-	"slices"
+	"sort"
 	"strings"
 
 	"github.com/klogparse/klogparse/internal/ascii"
@@ -56,7 +56,7 @@ var dispatchers = []dispatcherRow{
 	{28_002, lines{210, 214, 225, 0, 208}, lines{205, 213, 217, 242, 203}}, // checked up to 1.37.0-beta.0
 }
 
-func (l lines) of(r role) int {
+func (l *lines) of(r role) int {
 	switch r {
 	case failOpenWarning:
 		return l.failOpenWarning
@@ -78,11 +78,12 @@ func (l lines) of(r role) int {
 func inferType(role role, line int, r release) Type {
 	rows := dispatchers
 	if r != 0 {
-		n, _ := slices.BinarySearchFunc(rows, r+1, func(row dispatcherRow, r release) int { return int(row.from - r) })
+		n := sort.Search(len(rows), func(i int) bool { return dispatchers[i].from > r })
 		rows = rows[max(0, n-1):n]
 	}
 	var mutating, validating bool
-	for _, row := range rows {
+	for i := range rows {
+		row := &rows[i]
 		mutating = mutating || row.mutating.of(role) == line
 		validating = validating || row.validating.of(role) == line
 	}

@@ -52,9 +52,8 @@ type ledger struct {
 
 // add enters a sign of rec, or of the request r if that is not nil.
 func (l *ledger) add(s *stream, found *sign, rec *klog.Record, r *request) {
-	row := kinds[found.kind]
 	k := key{stream: s, kind: found.kind, subject: found.subject, part: found.part, level: found.level, heldBy: found.heldBy}
-	if row.anySubject {
+	if kinds[found.kind].anySubject {
 		k.subject = ""
 	}
 	if r != nil && aboutRequests(found.kind) {

@@ -53,6 +53,10 @@ type Monitor struct {
 func (m *Monitor) Add(rec klog.Record) []Condition {
 	m.harmless = ""
 	s := m.streamOf(rec.Stream)
+	if rec.Severity == klog.Info && rec.Text == "" {
+		m.ledger.advance(s, rec.Time) // All that it tells is the time.
+		return m.ledger.take()
+	}
 	if rec.Severity == 0 && rec.Logger == "" && rec.Flags&klog.Clipped == 0 {
 		lines := feed.Locate(&rec)
 		m.addLines(s, rec, &lines, 0)
@@ -108,6 +112,11 @@ func (m *Monitor) streamOf(name string) *stream {
 	if m.current != nil && m.current.name == name {
 		return m.current
 	}
+	return m.switchTo(name)
+}
+
+// switchTo makes the stream of that name the current one.
+func (m *Monitor) switchTo(name string) *stream {
 	s, known := m.streams.Get(name)
 	if !known {
 		if m.streams.Len() == maxStreams {

@@ -17,6 +17,9 @@ var commandErrors = list("error execution phase ", "Unable to connect to the ser
 // ownLength returns how much of the text of a record is its own. The rest, after a newline, is foreign text.
 // A klog record has no end mark, so what another writer prints after it looks like further lines of it.
 func ownLength(rec *klog.Record) int {
+	if !ascii.IsOneOf('\n', rec.Text) {
+		return len(rec.Text)
+	}
 	// With --audit-log-path=- events stand between the records.
 	own := audit.EventsBelow(rec.Text)
 	// Another logger marks the end of its entries, and the lines of a trace are all its own.

@@ -4,6 +4,7 @@ import (
 	"github.com/klogparse/klogparse/internal/ascii"
 	"github.com/klogparse/klogparse/internal/feed"
 	"github.com/klogparse/klogparse/internal/phrase"
+	"github.com/klogparse/klogparse/internal/telltale"
 	"github.com/klogparse/klogparse/klog"
 )
 
@@ -43,6 +44,7 @@ var ruleIndexes = func() *[infoRules + 1]phrase.Index {
 			indexes[allRules].Add(p, i)
 			if r.info {
 				indexes[infoRules].Add(p, i)
+				telltale.Register(telltale.Health, p)
 			}
 		}
 	}

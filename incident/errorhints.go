@@ -1,8 +1,9 @@
 package incident
 
 import (
-	"slices"
-	"strings"
+	"sync"
+
+	"github.com/klogparse/klogparse/internal/phrase"
 )
 
 // errorHints are for the errors that the hint of their whole class or kind would send the wrong way.
@@ -132,14 +133,28 @@ var errorHints = []struct {
 	},
 }
 
-// hintForError returns the hint for the first row that one of the texts fits, or "".
-func hintForError(texts ...string) string {
-	for _, row := range errorHints {
-		for _, text := range texts {
-			if slices.ContainsFunc(row.phrases, func(phrase string) bool { return strings.Contains(text, phrase) }) {
-				return row.text
-			}
+// errorHintIndex finds the rows of errorHints by their phrases.
+var errorHintIndex = sync.OnceValue(func() *phrase.Index {
+	index := new(phrase.Index)
+	for i, row := range errorHints {
+		for _, p := range row.phrases {
+			index.Add(p, i)
 		}
 	}
-	return ""
+	return index
+})
+
+// hintForError returns the hint for the first row that one of the texts fits, or "".
+func hintForError(texts ...string) string {
+	first := len(errorHints)
+	for _, text := range texts {
+		rows := errorHintIndex().Find(text)
+		if !rows.IsEmpty() {
+			first = min(first, rows.Pop())
+		}
+	}
+	if first == len(errorHints) {
+		return ""
+	}
+	return errorHints[first].text
 }

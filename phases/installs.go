@@ -5,6 +5,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"github.com/klogparse/klogparse/internal/ascii"
 )
 
 const (
@@ -78,7 +80,10 @@ func noteService(run *runState, m *match) {
 		switch a.Key {
 		case "service":
 			if namespace, service, ok := a.Object(); ok {
-				name = namespace + "/" + service
+				name = a.Value
+				if len(name) != len(namespace)+len("/")+len(service) { // as in JSON, where it is an object
+					name = namespace + "/" + service
+				}
 			}
 		case "clusterIPs":
 			ips = a.Value
@@ -97,13 +102,16 @@ func noteService(run *runState, m *match) {
 
 // addresses reads map[IPv4:10.96.0.1], or from 1.28 {"IPv4":"10.96.0.1"}.
 func addresses(s string) []string {
-	if s == "" {
-		return nil
-	}
 	var ips []string
-	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return r == '[' || r == ']' || r == '"' || r == ' ' }) {
-		word = strings.TrimPrefix(strings.TrimPrefix(word, "IPv4:"), "IPv6:")
-		if len(word) < 3 || !strings.Contains(word, ".") && !strings.Contains(word, ":") {
+	for s != "" {
+		n := 0
+		for n < len(s) && !partsAddresses(s[n]) {
+			n++
+		}
+		word := strings.TrimPrefix(strings.TrimPrefix(s[:n], "IPv4:"), "IPv6:")
+		s = s[min(n+1, len(s)):]
+		// The error of ParseAddr would be allocated.
+		if len(word) < 3 || !ascii.IsOneOf('.', word) && !ascii.IsOneOf(':', word) {
 			continue
 		}
 		if _, err := netip.ParseAddr(word); err == nil {
@@ -112,3 +120,5 @@ func addresses(s string) []string {
 	}
 	return ips
 }
+
+func partsAddresses(c byte) bool { return c == '[' || c == ']' || c == '"' || c == ' ' }

@@ -63,7 +63,7 @@ func (m *match) choose(rows []*marker) bool {
 
 func (m *match) fits(row *marker) bool {
 	rest, ok := strings.CutPrefix(m.message, row.prefix)
-	if !ok || !strings.Contains(m.message, row.contains) {
+	if !ok || row.contains != "" && !strings.Contains(m.message, row.contains) {
 		return false
 	}
 	if row.file != "" && row.file != m.file() {

@@ -4,8 +4,10 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/klogparse/klogparse/internal/feed"
+	"github.com/klogparse/klogparse/internal/phrase"
 	"github.com/klogparse/klogparse/klog"
 )
 
@@ -83,14 +85,27 @@ func isProbe(rec *klog.Record) bool {
 // and those that fetch the client CA for an HTTPS port.
 var otherLists = []string{"PartialObjectMetadata", "nstructured", "*v1.ConfigMap", "the server is currently unable"}
 
+// listPhrases finds the words of a failed list and those of otherLists in one pass. In an outage nearly every record is
+// such an error.
+var listPhrases = sync.OnceValue(func() *phrase.Index {
+	index := new(phrase.Index)
+	index.Add("ailed to list *", failedList)
+	for _, p := range otherLists {
+		index.Add(p, otherList)
+	}
+	return index
+})
+
+const failedList, otherList = 0, 1
+
 // isListFailure reports whether a record says that a built-in kind could not be listed. The message starts with a path up
 // to 1.30: "k8s.io/client-go/informers/factory.go:159: Failed to watch *v1.Pod: failed to list *v1.Pod: ...".
 func isListFailure(rec *klog.Record) bool {
 	if !strings.HasSuffix(rec.File, "reflector.go") && !strings.HasSuffix(rec.File, "cacher.go") {
 		return false
 	}
-	text := head(rec.Text)
-	return strings.Contains(text, "ailed to list *") && !containsAny(text, otherLists)
+	phrases := listPhrases().Find(head(rec.Text))
+	return phrases.Pop() == failedList && phrases.IsEmpty()
 }
 
 // addError counts a warning or an error for the runs of its process. The row is the record's marker, or noMarker.
