@@ -42,17 +42,9 @@ type traceKey struct{ stream, id string }
 func (a *Assembler) Add(rec klog.Record) []Trace {
 	a.records++
 	var done []Trace
-	switch {
-	case rec.Flags&klog.JSON != 0:
-		if strings.Contains(rec.Text, `"Trace`) {
-			done = a.addText(&rec, rec.Message())
-		}
-	case rec.Severity == 0, strings.HasPrefix(rec.Text, "Trace"):
-		done = a.addText(&rec, rec.Text)
-	case strings.HasPrefix(rec.Text, `"Trace[`):
-		// The program routes klog through a structured logger, which quotes the message.
-		done = a.addText(&rec, rec.Message())
-	case rec.Flags&klog.Collapsed != 0 && a.pending.Len() > 0:
+	if text := textWithItems(&rec); text != "" {
+		done = a.addText(&rec, text)
+	} else if rec.Flags&(klog.Collapsed|klog.JSON) == klog.Collapsed && a.pending.Len() > 0 {
 		// With the newlines lost, the next line of a trace can hang on the end of any record.
 		done = a.addText(&rec, rec.Text)
 	}
@@ -66,8 +58,26 @@ func (a *Assembler) Add(rec klog.Record) []Trace {
 	return done
 }
 
+// textWithItems returns the text of a record that may start a trace or go on with one, and else "".
+func textWithItems(rec *klog.Record) string {
+	switch {
+	case rec.Flags&klog.JSON != 0:
+		if strings.Contains(rec.Text, `"Trace`) {
+			return rec.Message()
+		}
+	case rec.Severity == 0, strings.HasPrefix(rec.Text, "Trace"):
+		return rec.Text
+	case strings.HasPrefix(rec.Text, `"Trace[`):
+		return rec.Message() // The program routes klog through a structured logger, which quotes the message.
+	}
+	return ""
+}
+
+// mayHoldSeveral reports whether a trace can start in the middle of one of the lines of rec.
+func mayHoldSeveral(rec *klog.Record) bool { return rec.Severity == 0 || rec.Flags&klog.Collapsed != 0 }
+
 // Pending returns how many unfinished traces a holds. While it holds none, it does just what a new Assembler does, so
-// the next records may be given to one on another core.
+// the next record may be given to another, or to a [Skimmer].
 func (a *Assembler) Pending() int { return a.pending.Len() }
 
 // Advance says that the log has been read up to logTime. It returns the traces with no END line
@@ -88,7 +98,7 @@ func (a *Assembler) Advance(logTime time.Time) []Trace {
 	for _, key := range overdue {
 		var b builder
 		a.resume(&b, key)
-		done = append(done, b.finish())
+		done = append(done, *b.finish())
 	}
 	return done
 }
@@ -110,8 +120,7 @@ func (a *Assembler) addText(rec *klog.Record, text string) []Trace {
 	// ones. There is none while id is empty.
 	var b builder
 	id := ""
-	mayHoldSeveral := rec.Severity == 0 || rec.Flags&klog.Collapsed != 0
-	for item := range tracetext.Items(text, mayHoldSeveral) {
+	for item := range tracetext.Items(text, mayHoldSeveral(rec)) {
 		if item.ID != id {
 			done = a.suspend(done, &b, id)
 			id = item.ID
@@ -121,16 +130,16 @@ func (a *Assembler) addText(rec *klog.Record, text string) []Trace {
 					id = ""
 					continue
 				}
-				b.start(rec, id, locator.At(item.Start))
+				b.start(rec, id, locator.At(item.Start), nil)
 			}
 		}
 		if b.items > 0 && isHead(item.Text) { // ids are not unique, so this is another trace
-			done = append(done, b.finish())
-			b.start(rec, id, locator.At(item.Start))
+			done = append(done, *b.finish())
+			b.start(rec, id, locator.At(item.Start), nil)
 		}
 		b.add(item.Text, rec)
 		if b.hasEnd || b.full() {
-			done = append(done, b.finish())
+			done = append(done, *b.finish())
 			id = ""
 		}
 	}
@@ -172,7 +181,7 @@ func (a *Assembler) finishOldest(done []Trace) []Trace {
 	var b builder
 	key, _ := a.pending.Oldest()
 	a.resume(&b, key)
-	return append(done, b.finish())
+	return append(done, *b.finish())
 }
 
 // ReadAll returns the traces of a log, in input order. If reading fails, it returns those before the fault too.

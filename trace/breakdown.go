@@ -37,10 +37,15 @@ type Breakdown struct {
 // Dominant returns the class that has more than half of the time, or the zero Class.
 func (b Breakdown) Dominant() Class {
 	half := (b.Storage + b.Webhook + b.Response + b.Other + b.Unaccounted) / 2
-	for _, class := range [...]Class{Storage, Webhook, Response, Other} {
-		if *b.of(class) > half {
-			return class
-		}
+	switch {
+	case b.Storage > half:
+		return Storage
+	case b.Webhook > half:
+		return Webhook
+	case b.Response > half:
+		return Response
+	case b.Other > half:
+		return Other
 	}
 	return ""
 }
@@ -85,6 +90,9 @@ func breakdownOf(t *Trace) Breakdown {
 	if t.Name == "" {
 		return b
 	}
+	if len(t.Steps) == 0 && len(t.Nested) == 0 {
+		return b.withoutItems(t)
+	}
 	var byPart partTimes
 	line := spareTimelines.Get().(*timeline)
 	defer spareTimelines.Put(line)
@@ -109,6 +117,23 @@ func breakdownOf(t *Trace) Breakdown {
 	}
 	if b.Webhook > 0 {
 		b.WebhookName = line.slowestWebhook(b.Webhook)
+	}
+	return b
+}
+
+// withoutItems gives what a timeline would for a trace that is only a head, as half of all are. Its name is then all that
+// tells where the time in b went.
+func (b Breakdown) withoutItems(t *Trace) Breakdown {
+	kind := kindOf(t.Name)
+	a := kind.activity(t.Fields)
+	if kind.runsAdmission {
+		if t.Start.IsZero() || t.Truncated || !hitEtcdTimeout(t.Name, t.Total) {
+			return b
+		}
+		a.class, b.Inferred = Storage, true
+	}
+	if b.take(a.class, t.Total) > 0 {
+		b.StoragePart, b.WebhookName = a.part, a.webhook
 	}
 	return b
 }

@@ -1,10 +1,11 @@
 package trace
 
 import (
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/klogparse/klogparse/internal/quote"
+	"github.com/klogparse/klogparse/internal/ascii"
 	"github.com/klogparse/klogparse/internal/tracetext"
 	"github.com/klogparse/klogparse/klog"
 )
@@ -18,6 +19,8 @@ import (
 //	[566ms] [566ms] END                            always from 1.19; before that only if the last stretch was slow
 type builder struct {
 	trace Trace
+	// reused is nil unless the trace is only lent to the caller. Then nothing is copied from its record.
+	reused *reusedMemory
 	// open holds the nested traces that have not been closed, outermost first.
 	open []Span
 	// skippedLevels is how many nested traces are open beyond maxDepth. Their items are left out.
@@ -43,12 +46,22 @@ type builder struct {
 }
 
 // start makes b the builder of a new trace.
-func (b *builder) start(rec *klog.Record, id string, pos klog.Position) {
+func (b *builder) start(rec *klog.Record, id string, pos klog.Position, reused *reusedMemory) {
 	var n int64
 	for i := range len(id) { // a marker has at most 18 digits
 		n = 10*n + int64(id[i]-'0')
 	}
-	*b = builder{trace: Trace{ID: n, Stream: strings.Clone(rec.Stream), Pos: pos}}
+	*b = builder{}
+	b.reused = reused
+	b.trace.ID, b.trace.Stream, b.trace.Pos = n, b.own(rec.Stream), pos
+}
+
+// own returns some text of a record as the trace may hold it.
+func (b *builder) own(text string) string {
+	if b.reused != nil {
+		return text
+	}
+	return strings.Clone(text)
 }
 
 // count notes an item and the memory that it takes, apart from its fields.
@@ -61,9 +74,39 @@ func (b *builder) count(item string) {
 // fields splits the fields of an item, and notes the memory that they take.
 func (b *builder) fields(name, raw string) Fields {
 	const perField = 32
-	fields := splitFields(name, raw)
+	if raw == "" {
+		return nil
+	}
+	var fields Fields
+	if m := b.reused; m != nil {
+		before := len(m.fields)
+		m.fields = appendFields(m.fields, name, raw)
+		fields = slices.Clip(m.fields[before:])
+	} else {
+		var room [16]Field // so that the result is allocated once, at its size
+		split := appendFields(room[:0], name, raw)
+		fields = make(Fields, len(split))
+		copy(fields, split)
+	}
 	b.bytes += perField * len(fields)
 	return fields
+}
+
+// addStep adds a step to the innermost open span, or else to the trace itself.
+func (b *builder) addStep(step *Step) {
+	steps, _ := b.currentLevel()
+	if *steps == nil && b.reused != nil {
+		*steps = b.reused.steps.next()
+	}
+	*steps = append(*steps, *step)
+}
+
+// addSpan adds a span to a list of them.
+func (b *builder) addSpan(list *[]Span, span *Span) {
+	if *list == nil && b.reused != nil {
+		*list = b.reused.spans.next()
+	}
+	*list = append(*list, *span)
 }
 
 func (b *builder) full() bool { return b.bytes > maxBytes }
@@ -73,7 +116,7 @@ func (b *builder) add(item string, rec *klog.Record) {
 	b.count(item)
 	b.lastTime = rec.Time
 	var whole bool
-	switch text := strings.TrimLeft(item, " "); {
+	switch text := ascii.TrimLeadingSpaces(item); {
 	case isHead(item):
 		whole = b.addHead(item, rec)
 	case strings.HasPrefix(text, `---"`):
@@ -92,14 +135,15 @@ func (b *builder) add(item string, rec *klog.Record) {
 func (b *builder) addHead(item string, rec *klog.Record) bool {
 	t := &b.trace
 	head, ok := tracetext.FindHead(item)
-	nameLen := quote.Len(item)
-	if !ok || nameLen == 0 || head.Index < nameLen {
+	if ok {
+		t.Name, t.RawFields, ok = splitQuotedName(b.own(strings.TrimSuffix(item[:head.Index], " ")))
+	}
+	if !ok {
 		// The last field may be cut, so the fields stay raw.
 		line, _, _ := strings.Cut(item, "\n")
-		t.Name, t.RawFields, _ = splitQuotedName(line)
+		t.Name, t.RawFields, _ = splitQuotedName(b.own(line))
 		return false
 	}
-	t.Name, t.RawFields, _ = splitQuotedName(strings.TrimSuffix(item[:head.Index], " "))
 	t.Fields = b.fields(t.Name, t.RawFields)
 	t.Start, t.Total = head.Start, head.Total
 	b.hasHead, b.hasClocks = true, !head.Zoned
@@ -124,7 +168,7 @@ func (b *builder) addWithClock(item string, opensSpan bool) bool {
 	if !ok {
 		return false
 	}
-	name, raw, ok := splitQuotedName(item[:tail.Start])
+	name, raw, ok := splitQuotedName(b.own(item[:tail.Start]))
 	if !ok {
 		return false
 	}
@@ -139,11 +183,10 @@ func (b *builder) addWithClock(item string, opensSpan bool) bool {
 			b.skippedLevels++
 		}
 	case opensSpan:
-		b.open = append(b.open, Span{Name: name, Fields: b.fields(name, raw), RawFields: raw, Start: clock, AtMost: tail.Duration})
+		b.addSpan(&b.open, &Span{Name: name, Fields: b.fields(name, raw), RawFields: raw, Start: clock, AtMost: tail.Duration})
 		b.deepest = max(b.deepest, len(b.open))
 	default:
-		steps, _ := b.currentLevel()
-		*steps = append(*steps, Step{Name: name, Fields: b.fields(name, raw), RawFields: raw, Duration: tail.Duration, End: clock})
+		b.addStep(&Step{Name: name, Fields: b.fields(name, raw), RawFields: raw, Duration: tail.Duration, End: clock})
 	}
 	whole := !tooDeep
 	for range tail.Closes {
@@ -168,10 +211,10 @@ func (b *builder) closeSpan() bool {
 		return true
 	}
 	if n := len(b.open); n > 0 {
-		span := b.open[n-1]
+		span := &b.open[n-1]
 		b.open = b.open[:n-1]
 		_, nested := b.currentLevel()
-		*nested = append(*nested, span)
+		b.addSpan(nested, span)
 		return true
 	}
 	// With the head lost, all that came so far was inside the span that ends here.
@@ -189,8 +232,11 @@ func (b *builder) addWithDurations(item string) bool {
 	if n == 0 {
 		return false
 	}
-	line, _, _ := strings.Cut(item[n:], "\n")
-	line = strings.TrimRight(line, " ")
+	line := item[n:]
+	if line != "END" {
+		line, _, _ = ascii.CutByte(line, '\n')
+		line = ascii.TrimTrailingSpaces(line)
+	}
 	t := &b.trace
 	if line == "END" || strings.HasPrefix(line, "END ") { // in a collapsed log, foreign text may follow
 		b.hasEnd, t.Total = true, elapsed
@@ -201,17 +247,17 @@ func (b *builder) addWithDurations(item string) bool {
 		return false
 	}
 	step := Step{Duration: duration}
-	step.Name, step.RawFields = splitUnquotedName(strings.Clone(line))
+	step.Name, step.RawFields = splitUnquotedName(b.own(line))
 	step.Fields = b.fields(step.Name, step.RawFields)
 	if !t.Start.IsZero() {
 		step.End = t.Start.Add(elapsed)
 	}
-	t.Steps = append(t.Steps, step)
+	b.addStep(&step)
 	return true
 }
 
 // finish returns the trace, with its open spans closed and its clocks dated.
-func (b *builder) finish() Trace {
+func (b *builder) finish() *Trace {
 	t := &b.trace
 	if b.lacksLines() {
 		t.Truncated = true
@@ -226,7 +272,7 @@ func (b *builder) finish() Trace {
 		}
 		dateClocks(t, !b.hasSeconds)
 	}
-	return *t
+	return t
 }
 
 // lacksLines reports whether the items so far cannot be a whole trace.

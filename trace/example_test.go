@@ -128,6 +128,27 @@ func ExampleAssembler_Advance() {
 	// 6 s later: Update 768ms truncated: true
 }
 
+func ExampleSkimmer() {
+	r := klog.NewReader(strings.NewReader(serverLog), nil)
+	var skimmer trace.Skimmer
+	var assembler trace.Assembler
+	var total time.Duration
+	for rec, err := r.Read(); err == nil; rec, err = r.Read() {
+		if t := skimmer.Skim(&rec); t != nil && assembler.Pending() == 0 {
+			total += t.Total
+			continue
+		}
+		for _, t := range assembler.Add(rec) {
+			total += t.Total
+		}
+	}
+	for _, t := range assembler.Flush() {
+		total += t.Total
+	}
+	fmt.Println("the traces took", total.Round(time.Millisecond), "in all")
+	// Output: the traces took 1.409s in all
+}
+
 func ExampleStallFinder() {
 	traces, err := trace.ReadAll(klog.NewReader(strings.NewReader(serverLog), nil))
 	if err != nil {

@@ -107,14 +107,10 @@ func freeTexts(name, raw string) []freeText {
 	return handlerFields
 }
 
-// splitFields splits the fields of the trace, span or step that has the name.
-func splitFields(name, raw string) Fields {
-	if raw == "" {
-		return nil
-	}
+// appendFields splits the fields raw of the trace, span or step that has the name, and appends them. raw is not empty.
+func appendFields(fields Fields, name, raw string) Fields {
 	rules := freeTexts(name, raw)
-	var buf [16]Field // so that the result is allocated once, at its size
-	fields := buf[:0]
+	last := len(fields) + maxFields - 1
 	nextKeyLen := keyLen(raw)
 	for {
 		var key string
@@ -131,7 +127,7 @@ func splitFields(name, raw string) Fields {
 		switch {
 		case key == "err" || key == "error": // an error is always the last field
 			end = len(raw)
-		case len(fields) == maxFields-1:
+		case len(fields) == last:
 			end = len(raw)
 		case end < 0:
 			end, nextKeyLen = nextKey(raw)
@@ -140,9 +136,7 @@ func splitFields(name, raw string) Fields {
 		}
 		fields = append(fields, Field{Key: key, Value: raw[:end]})
 		if end == len(raw) {
-			own := make(Fields, len(fields))
-			copy(own, fields)
-			return own
+			return fields
 		}
 		raw = raw[end+1:]
 	}

@@ -22,6 +22,7 @@ func FuzzReadAll(f *testing.F) {
 		f.Add(asJSON(g.text, epoch.Add(11*time.Second)))
 	}
 	f.Fuzz(func(t *testing.T, log string) {
+		checkSkimmer(t, log)
 		traces, _ := trace.ReadAll(klog.NewReader(strings.NewReader(log), options)) // binary input is an error
 		for _, tr := range traces {
 			checkAddsUp(t, tr)

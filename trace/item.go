@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/klogparse/klogparse/internal/ascii"
 	"github.com/klogparse/klogparse/internal/quote"
 	"github.com/klogparse/klogparse/internal/tracetext"
 )
@@ -18,9 +19,14 @@ func canBeItem(text string) bool {
 	return text == "" || strings.IndexByte("\"[-\n", text[0]) >= 0
 }
 
-// splitQuotedName splits `"name" fields`. The results share no memory with s.
+// splitQuotedName splits `"name" fields`.
 func splitQuotedName(s string) (name, rawFields string, ok bool) {
-	s = strings.Clone(s)
+	if !strings.HasPrefix(s, `"`) {
+		return "", "", false
+	}
+	if name, rest, closed := ascii.CutByte(s[1:], '"'); closed && !ascii.IsOneOf('\\', name) {
+		return name, strings.TrimPrefix(rest, " "), true // Names have no escapes, as a rule.
+	}
 	n := quote.Len(s)
 	if n == 0 {
 		return "", "", false
@@ -51,13 +57,16 @@ func durationPair(s string) (elapsed, duration time.Duration, n int) {
 	if firstLen == 0 {
 		return 0, 0, 0
 	}
-	second, secondLen := bracketed(s[firstLen:])
 	elapsed, ok := tracetext.Duration(first)
-	if secondLen == 0 || !ok {
+	if !ok {
 		return 0, 0, 0
 	}
-	if second == first { // as in every END from 1.19 on, which need not be parsed twice
-		return elapsed, elapsed, firstLen + secondLen
+	if strings.HasPrefix(s[firstLen:], s[:firstLen]) { // as in every END from 1.19 on, which need not be parsed twice
+		return elapsed, elapsed, 2 * firstLen
+	}
+	second, secondLen := bracketed(s[firstLen:])
+	if secondLen == 0 {
+		return 0, 0, 0
 	}
 	duration, err := time.ParseDuration(second)
 	if err != nil {

@@ -42,14 +42,29 @@ var spanKinds = []spanKind{
 // otherKind is that of a request handler, and of every trace that spanKinds does not know.
 var otherKind = spanKind{class: Other, runsAdmission: true}
 
-// kindOf returns the kind of the trace or span that has the name.
-func kindOf(name string) *spanKind {
+// spanKindsByInitial has, for each byte, the rows of spanKinds that a name which starts with it can fit, in order.
+var spanKindsByInitial = func() (index [256][]*spanKind) {
 	for i := range spanKinds {
 		row := &spanKinds[i]
+		for initial := range index {
+			if row.prefix == "" || row.prefix[0] == byte(initial) {
+				index[initial] = append(index[initial], row)
+			}
+		}
+	}
+	return index
+}()
+
+// kindOf returns the kind of the trace or span that has the name.
+func kindOf(name string) *spanKind {
+	if name == "" {
+		return &otherKind
+	}
+	for _, row := range spanKindsByInitial[name[0]] {
 		if len(name) < max(len(row.prefix), len(row.contains)) {
 			continue // the names of request handlers are too short for most rows
 		}
-		if startsWith(name, row.prefix) && strings.Contains(name, row.contains) {
+		if strings.HasPrefix(name, row.prefix) && (row.contains == "" || strings.Contains(name, row.contains)) {
 			return row
 		}
 	}

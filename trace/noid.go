@@ -28,7 +28,7 @@ func parseWithoutID(rec *klog.Record, text string) []Trace {
 		}
 		if name, start, n := tracetext.FindOldestHead(text[at:end]); n > 0 {
 			var b builder
-			b.start(rec, "0", locator.At(at))
+			b.start(rec, "0", locator.At(at), nil)
 			b.trace.Name, b.trace.Start = strings.Clone(quote.Unquote(name)), start
 			addStepsWithoutID(&b, text[at+n:end], name)
 			traces = append(traces, b.trace)

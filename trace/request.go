@@ -3,6 +3,8 @@ package trace
 import (
 	"slices"
 	"strings"
+
+	"github.com/klogparse/klogparse/internal/ascii"
 )
 
 // A Request is the API call that a trace is of. What a release does not print is empty.
@@ -55,7 +57,8 @@ type handler struct {
 // handlerNamed returns the handler whose traces have the name, or nil.
 func handlerNamed(name string) *handler {
 	for i := range handlers {
-		if handlers[i].name == name {
+		// Most of the names are equally long, so the first byte saves a call for each.
+		if startsWith(name, handlers[i].name) && len(name) == len(handlers[i].name) {
 			return &handlers[i]
 		}
 	}
@@ -123,7 +126,7 @@ func requestOf(t *Trace) (Request, bool) {
 //	"Get /api/v1/nodes/a"          up to Kubernetes 1.15
 //	"Get" url:/api/v1/nodes/a      from 1.16
 func handlerOf(traceName string) (h *handler, url string, hasURL bool) {
-	name, url, hasURL := strings.Cut(traceName, " ")
+	name, url, hasURL := ascii.CutByte(traceName, ' ')
 	return handlerNamed(name), url, hasURL
 }
 
@@ -154,7 +157,12 @@ const maxPathParts = 9
 
 // splitPath returns the first parts of a path, in buf.
 func splitPath(path string, buf *[maxPathParts]string) []string {
-	path = strings.Trim(path, "/")
+	for strings.HasPrefix(path, "/") {
+		path = path[1:]
+	}
+	for strings.HasSuffix(path, "/") {
+		path = path[:len(path)-1]
+	}
 	for n := range buf {
 		slash := strings.IndexByte(path, '/')
 		if slash < 0 {

@@ -1,9 +1,9 @@
 package trace
 
 import (
-	"cmp"
-	"slices"
 	"time"
+
+	"github.com/klogparse/klogparse/internal/stall"
 )
 
 // A Stall is two or more requests that were held up by the same thing, as shown by their being released together.
@@ -38,8 +38,8 @@ type StallOptions struct {
 }
 
 func (o *StallOptions) window() time.Duration {
-	if o == nil || o.Window <= 0 {
-		return 100 * time.Millisecond
+	if o == nil {
+		return 0
 	}
 	return o.Window
 }
@@ -49,185 +49,54 @@ func (o *StallOptions) window() time.Duration {
 // Overlap alone proves nothing on a busy server. A stall is the requests of one stream that were under way when the
 // first of them ended, and ended within the window after it. Long-running requests take no part.
 func Stalls(traces []Trace, opts *StallOptions) []Stall {
-	streams := map[string]*endings{}
+	streams := map[string][]stall.Member[*Trace]{}
 	for i := range traces {
 		t := &traces[i]
-		if streams[t.Stream] == nil {
-			streams[t.Stream] = new(endings)
-		}
-		if list := streams[t.Stream].listFor(t); list != nil {
-			*list = append(*list, endingOf(t, i))
+		if m, ok := memberOf(t, i); ok {
+			streams[t.Stream] = append(streams[t.Stream], m)
 		}
 	}
+	var found []stall.Stall[*Trace]
+	for stream, members := range streams {
+		found = append(found, stall.Among(stream, members, opts.window())...)
+	}
+	stall.Sort(found)
 	var stalls []Stall
-	for _, all := range streams {
-		slices.SortStableFunc(all.requests, ending.compare)
-		slices.SortStableFunc(all.inner, ending.compare)
-		for len(all.requests) > 0 {
-			if stall, members := all.cutStall(opts.window()); members != nil {
-				stalls = append(stalls, stall)
-			}
-		}
+	for i := range found {
+		stalls = append(stalls, stallOf(&found[i]))
 	}
-	slices.SortStableFunc(stalls, func(a, b Stall) int { return a.compare(&b) })
 	return stalls
 }
 
-// compare orders stalls by their ends, and then by their streams.
-func (s *Stall) compare(other *Stall) int {
-	return cmp.Or(s.End.Compare(other.End), cmp.Compare(s.Stream, other.Stream))
+// memberOf returns t as the member of a stall, or false if it can take no part in one.
+func memberOf(t *Trace, index int) (stall.Member[*Trace], bool) {
+	r, isRequest := requestOf(t)
+	m := stall.Member[*Trace]{Trace: t, Start: t.Start, End: t.End(), IsRequest: isRequest, Index: index}
+	switch {
+	case t.Start.IsZero() || t.Total <= 0:
+		return m, false
+	case isRequest:
+		return m, !r.LongRunning()
+	}
+	return m, t.IsCall()
 }
 
-// endings are the traces of one stream that can take part in a stall, each list by time.
-type endings struct {
-	requests []ending
-	// inner are the storage and webhook traces.
-	inner []ending
+func stallOf(found *stall.Stall[*Trace]) Stall {
+	holder := found.HeldBy(func(t **Trace) stall.Holder {
+		b := breakdownOf(*t)
+		return stall.Holder{Class: string(b.Dominant()), Part: string(b.StoragePart), Webhook: b.WebhookName}
+	})
+	return Stall{
+		Start: found.Start, End: found.End, Stream: found.Stream,
+		Traces: indexesOf(found.Requests), Evidence: indexesOf(found.Calls),
+		HeldBy: Class(holder.Class), StoragePart: StoragePart(holder.Part), WebhookName: holder.Webhook,
+	}
 }
 
-// listFor returns the list that t belongs in, or nil if it can take no part in a stall.
-func (all *endings) listFor(t *Trace) *[]ending {
-	if t.Start.IsZero() || t.Total <= 0 {
-		return nil
-	}
-	if r, ok := requestOf(t); ok {
-		if r.LongRunning() {
-			return nil
-		}
-		return &all.requests
-	}
-	if class := kindOf(t.Name).class; class == Storage || class == Webhook {
-		return &all.inner
-	}
-	return nil
-}
-
-// cutStall removes the earliest request and those that ended within the window after it. If they are a stall, it
-// returns that with its members: the requests and then the evidence, each in the order of their indexes.
-func (all *endings) cutStall(window time.Duration) (stall Stall, members []*Trace) {
-	first := all.requests[0]
-	var together, evidence []ending
-	together, all.requests = cutUpTo(all.requests, first.end.Add(window))
-	if len(together) < 2 {
-		return Stall{}, nil
-	}
-	// A request takes no part unless it was under way when the first ended.
-	together = slices.DeleteFunc(together, func(e ending) bool { return !e.trace.Start.Before(first.end) })
-	if len(together) < 2 {
-		return Stall{}, nil
-	}
-	stall = Stall{Stream: first.trace.Stream, Start: first.trace.Start, End: together[len(together)-1].end}
-	for _, e := range together {
-		if e.trace.Start.Before(stall.Start) {
-			stall.Start = e.trace.Start
-		}
-	}
-	// An inner trace ends a moment before its request.
-	_, all.inner = cutUpTo(all.inner, first.end.Add(-window))
-	evidence, all.inner = cutUpTo(all.inner, stall.End.Add(rounding))
-	stall.Traces, stall.Evidence = sortByIndex(together), sortByIndex(evidence)
-	members = make([]*Trace, 0, len(together)+len(evidence))
-	for _, list := range [...][]ending{together, evidence} {
-		for _, e := range list {
-			members = append(members, e.trace)
-		}
-	}
-	holder := holderOf(members, len(stall.Traces))
-	stall.HeldBy, stall.StoragePart, stall.WebhookName = holder.class, holder.part, holder.webhook
-	return stall, members
-}
-
-// An ending is when a trace ended.
-type ending struct {
-	end   time.Time
-	trace *Trace
-	index int // of the trace
-	bytes int // its size, which only a StallFinder works out
-}
-
-func endingOf(t *Trace, index int) ending { return ending{end: t.End(), trace: t, index: index} }
-
-func (e ending) compare(o ending) int { return e.end.Compare(o.end) }
-
-// cutUpTo splits sorted endings after the last that is no later than t.
-func cutUpTo(endings []ending, t time.Time) (upTo, later []ending) {
-	n := 0
-	for n < len(endings) && !endings[n].end.After(t) {
-		n++
-	}
-	return endings[:n], endings[n:]
-}
-
-// sortByIndex sorts endings by their indexes, and returns those.
-func sortByIndex(endings []ending) []int {
-	slices.SortFunc(endings, func(a, b ending) int { return cmp.Compare(a.index, b.index) })
-	indexes := slices.Grow([]int(nil), len(endings))
-	for _, e := range endings {
-		indexes = append(indexes, e.index)
+func indexesOf(members []stall.Member[*Trace]) []int {
+	var indexes []int
+	for _, m := range stall.ByIndex(members) {
+		indexes = append(indexes, m.Index)
 	}
 	return indexes
-}
-
-// holderOf returns what held a stall. Each of its traces has a vote for the class that dominates it, and for the part of
-// storage or the webhook that it names.
-func holderOf(members []*Trace, requests int) activity {
-	const usual = 32 // so many votes need no allocation
-	classes, parts, webhooks := make(poll[Class], 0, usual), make(poll[StoragePart], 0, usual), make(poll[string], 0, usual)
-	for _, t := range members {
-		b := breakdownOf(t)
-		class := b.Dominant()
-		switch class {
-		case Other:
-			continue // it may be any of the rest
-		case Storage:
-			parts = parts.with(b.StoragePart)
-		case Webhook:
-			webhooks = webhooks.with(b.WebhookName)
-		}
-		classes = classes.with(class)
-	}
-	class, votes := classes.winner()
-	if votes < 2 || 2*votes < requests {
-		return activity{}
-	}
-	// One trace alone names the holder only if it is half of those that agree on the class.
-	enough := min(2, (votes+1)/2)
-	holder := activity{class: class}
-	if part, n := parts.winner(); class == Storage && n >= enough {
-		holder.part = part
-	}
-	if name, n := webhooks.winner(); class == Webhook && n >= enough {
-		holder.webhook = name
-	}
-	return holder
-}
-
-// A poll is a list of votes.
-type poll[T ~string] []T
-
-// with adds a vote. The empty answer is none.
-func (p poll[T]) with(answer T) poll[T] {
-	if answer == "" {
-		return p
-	}
-	return append(p, answer)
-}
-
-// winner returns the answer that has at least two thirds of the votes and its votes, or zeros.
-func (p poll[T]) winner() (answer T, votes int) {
-	if len(p) == 0 {
-		return "", 0
-	}
-	// Once the votes are sorted, an answer that has more than half of them stands in the middle.
-	slices.Sort(p)
-	answer = p[len(p)/2]
-	for _, vote := range p {
-		if vote == answer {
-			votes++
-		}
-	}
-	if 3*votes < 2*len(p) {
-		return "", 0
-	}
-	return answer, votes
 }

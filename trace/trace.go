@@ -47,6 +47,13 @@ func (t Trace) End() time.Time {
 // Request returns the API call that t is of, and false for any other trace, such as one of etcd or a webhook.
 func (t Trace) Request() (Request, bool) { return requestOf(&t) }
 
+// IsCall reports whether t is of a call to storage or to a webhook. Up to Kubernetes 1.25 such a call is a trace of its
+// own, and the only sign of what the request that made it waited for.
+func (t Trace) IsCall() bool {
+	class := kindOf(t.Name).class
+	return class == Storage || class == Webhook
+}
+
 // Breakdown returns where the time of t went.
 //
 // A step covers the time from End-Duration to End. Where steps overlap the most deeply nested one counts, and one of
