@@ -7,6 +7,7 @@ import (
 
 	"github.com/klogparse/klogparse/admission"
 	"github.com/klogparse/klogparse/health"
+	"github.com/klogparse/klogparse/internal/telltale"
 	"github.com/klogparse/klogparse/klog"
 )
 
@@ -22,12 +23,20 @@ type conditionCollector struct {
 	retries           retryFinder
 }
 
-func (c *conditionCollector) add(rec *klog.Record) {
-	c.take(c.monitor.Add(*rec))
-	reason := c.monitor.Harmless()
-	if reason == "" || rec.Severity < klog.Warning {
-		return
+func (c *conditionCollector) add(records []klog.Record, routes []route) {
+	for i := range records {
+		rec := records[i]
+		rec.Text = routes[i].textFor(telltale.Health, &rec)
+		if conditions := c.monitor.Add(rec); conditions != nil {
+			c.take(conditions)
+		}
+		if reason := c.monitor.Harmless(); reason != "" && rec.Severity >= klog.Warning {
+			c.countHarmless(reason, &records[i])
+		}
 	}
+}
+
+func (c *conditionCollector) countHarmless(reason string, rec *klog.Record) {
 	f, isNew := c.harmless.get(reason, noLimit) // the reasons are the rows of a table
 	if isNew {
 		*f = Finding{Level: LevelNote, Kind: KindHarmless, Subject: reason, Start: rec.Time, Evidence: evidence(rec.Pos)}
@@ -62,7 +71,7 @@ func (c *conditionCollector) take(conditions []health.Condition) {
 		}
 		if w := weigh(&f, int64(found.First.Level), int64(f.Count)); k.admits(&f, w) {
 			f.Condition = new(*found)
-			k.keep(new(f), w, describeCondition)
+			k.keep(&f, w, describeCondition)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/klogparse/klogparse/admission"
+	"github.com/klogparse/klogparse/internal/telltale"
 	"github.com/klogparse/klogparse/klog"
 	"github.com/klogparse/klogparse/phases"
 )
@@ -26,7 +27,15 @@ func newEventCollector(opts *admission.OutageOptions, limit int) eventCollector 
 	}
 }
 
-func (c *eventCollector) add(rec *klog.Record) { c.take(c.decoder.Add(*rec)) }
+func (c *eventCollector) add(records []klog.Record, routes []route) {
+	for i := range records {
+		rec := records[i]
+		rec.Text = routes[i].textFor(telltale.Admission, &rec)
+		if events := c.decoder.Add(rec); events != nil {
+			c.take(events)
+		}
+	}
+}
 
 func (c *eventCollector) take(events []admission.Event) {
 	for i := range events {

@@ -5,6 +5,7 @@ import (
 	"container/heap"
 	"iter"
 	"slices"
+	"sync"
 )
 
 // A keeper keeps the weightiest of the findings of one kind, and sums up the others in one more finding.
@@ -84,18 +85,19 @@ func (k *keeper) admits(f *Finding, w weight) bool {
 	return true
 }
 
-// keep takes a finding that k admits. In a long log most of those are crowded out later, so describe is called only
-// at the end, and must hold on to little until then.
+// keep takes a copy of a finding that k admits. In a long log most of those are crowded out later, so describe is called
+// only at the end, and must hold on to little until then. It may be called on any goroutine.
 func (k *keeper) keep(f *Finding, w weight, describe func(*Finding)) {
 	k.added++
-	next := weighed{f, describe, w, k.added}
 	if len(k.kept) == k.limit {
-		k.omit(k.kept[0].finding)
-		k.kept[0] = next
+		lightest := &k.kept[0]
+		k.omit(lightest.finding)
+		*lightest.finding = *f
+		lightest.describe, lightest.weight, lightest.number = describe, w, k.added
 		heap.Fix(&k.kept, 0)
 		return
 	}
-	k.kept = append(k.kept, next)
+	k.kept = append(k.kept, weighed{new(*f), describe, w, k.added})
 	if len(k.kept) == k.limit {
 		heap.Init(&k.kept)
 	}
@@ -135,17 +137,36 @@ func (k *keeper) inOrder() []Finding {
 }
 
 func (k *keeper) findings() []Finding {
+	k.describeAll()
 	all := slices.Grow([]Finding(nil), len(k.kept)+1)
 	for _, kept := range k.kept {
-		if kept.describe != nil {
-			kept.describe(kept.finding)
-		}
 		all = append(all, *kept.finding)
 	}
 	if k.omitted.Omitted != nil {
 		all = append(all, k.omitted)
 	}
 	return all
+}
+
+// describeAll completes the findings that are kept. The input has ended by now, so every core is free to help.
+func (k *keeper) describeAll() {
+	const worthAGoroutine = 64
+	describe := func(some []weighed) {
+		for _, kept := range some {
+			if kept.describe != nil {
+				kept.describe(kept.finding)
+			}
+		}
+	}
+	if len(k.kept) <= worthAGoroutine {
+		describe(k.kept)
+		return
+	}
+	var describing sync.WaitGroup
+	for some := range slices.Chunk(k.kept, max(worthAGoroutine, len(k.kept)/64)) {
+		describing.Go(func() { describe(some) })
+	}
+	describing.Wait()
 }
 
 // A keyed is values by key, in the order in which the keys first came, up to a number of them.

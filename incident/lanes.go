@@ -6,32 +6,32 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/klogparse/klogparse/internal/audit"
 	"github.com/klogparse/klogparse/klog"
 )
 
-// The analysers share no state, so each can run on a core of its own. One goroutine reads the records in batches, and
-// every analyser takes every batch in order. The parsing of traces is the most work and seldom depends on earlier
-// batches, so it is done ahead, for several batches at a time. The result is the same as that of Summarizer.Add, on any
-// number of cores.
+// The analysers share no state, so each can run on a core of its own. One goroutine reads the records in batches. The
+// routes of a batch depend on no other, so they are worked out on any core, for several batches at a time. Then every
+// analyser takes every batch in order. The result is the same as that of Summarizer.Add, on any number of cores.
 
 const (
 	// A batch ends at so many records or bytes of text. It is small enough to stay in a core's cache.
-	batchRecords = 1024
-	batchBytes   = 256 << 10
-	// batchesInFlight is how far the reader may be ahead of the slowest analyser.
-	batchesInFlight = 8
+	batchRecords = 512
+	batchBytes   = 128 << 10
 )
+
+// batchesInFlight returns how far the reader may be ahead of the slowest analyser. It is enough to keep every core busy.
+// More would only take memory, and memory that is touched for the first time is slow.
+func batchesInFlight() int { return min(2*runtime.GOMAXPROCS(0), 16) }
 
 // A batch is some consecutive records.
 type batch struct {
 	records []klog.Record
-	// redacted is the same without the bodies of audit events. Unless there are any, it is the same slice.
-	redacted []klog.Record
 	// end is nil but in the last batch, where it is io.EOF or the fault.
 	end error
-	// ahead has its traces, if they are parsed ahead of their lane.
-	ahead tracesAhead
+	// routes has one for each record, once routing is done. Their traces are in the memory of the dispatcher.
+	routes     []route
+	routing    sync.WaitGroup
+	dispatcher dispatcher
 	// readers counts the lanes that are not yet done with it.
 	readers sync.WaitGroup
 }
@@ -39,7 +39,6 @@ type batch struct {
 // fill replaces the records of b with the next ones of r.
 func (b *batch) fill(r *klog.Reader, whole *logCounter) {
 	b.records = b.records[:0]
-	hasBodies := false
 	for size := 0; len(b.records) < batchRecords && size < batchBytes; {
 		rec, err := r.Read()
 		if err != nil {
@@ -47,33 +46,25 @@ func (b *batch) fill(r *klog.Reader, whole *logCounter) {
 			break
 		}
 		whole.add(&rec)
-		hasBodies = hasBodies || len(audit.Redact(&rec)) != len(rec.Text)
 		b.records = append(b.records, rec)
 		size += len(rec.Text)
 	}
-	b.redacted = b.records
-	if hasBodies {
-		b.redacted = slices.Clone(b.records)
-		for i := range b.redacted {
-			b.redacted[i].Text = audit.Redact(&b.records[i])
-		}
+}
+
+// route works out the routes of the records.
+func (b *batch) route() {
+	b.dispatcher.reset()
+	b.routes = slices.Grow(b.routes[:0], len(b.records))
+	for i := range b.records {
+		b.routes = append(b.routes, b.dispatcher.route(&b.records[i]))
 	}
 }
 
-// lanes returns the work of each analyser on a batch.
-func (s *Summarizer) lanes() []func(*batch) {
-	return []func(*batch){
-		func(b *batch) { s.traces.addBatch(b.redacted, &b.ahead) },
-		func(b *batch) { each(b.redacted, s.events.add) },
-		func(b *batch) { each(b.records, s.conditions.add) },
-		func(b *batch) { each(b.redacted, s.runs.add) },
-	}
-}
+// A lane is the work of one analyser on some records and their routes.
+type lane func([]klog.Record, []route)
 
-func each(records []klog.Record, add func(*klog.Record)) {
-	for i := range records {
-		add(&records[i])
-	}
+func (s *Summarizer) lanes() []lane {
+	return []lane{s.traces.add, s.events.add, s.conditions.add, s.runs.add}
 }
 
 // addAll adds the records of r up to its end, and returns the fault that it ended with or nil.
@@ -94,8 +85,9 @@ func (s *Summarizer) addAll(r *klog.Reader) error {
 // addInTurn adds the batch b and the rest of r. It returns io.EOF or the fault that r ended with.
 func (s *Summarizer) addInTurn(b *batch, r *klog.Reader) error {
 	for lanes := s.lanes(); ; b.fill(r, &s.whole) {
+		b.route()
 		for _, lane := range lanes {
-			lane(b)
+			lane(b.records, b.routes)
 		}
 		if b.end != nil {
 			return b.end
@@ -108,21 +100,22 @@ func (s *Summarizer) addInParallel(b *batch, r *klog.Reader) error {
 	lanes := s.lanes()
 	var running sync.WaitGroup
 	defer running.Wait()
+	ring := make([]batch, batchesInFlight())
 	queues := make([]chan *batch, len(lanes))
 	for i, lane := range lanes {
-		queues[i] = make(chan *batch, batchesInFlight)
+		queues[i] = make(chan *batch, len(ring))
 		defer close(queues[i])
 		running.Go(func() {
 			for b := range queues[i] {
-				lane(b)
+				b.routing.Wait()
+				lane(b.records, b.routes)
 				b.readers.Done()
 			}
 		})
 	}
 
-	var ring [batchesInFlight]batch
 	for i := 0; ; i++ {
-		s.traces.parseAhead(b.redacted, &b.ahead)
+		b.routing.Go(b.route)
 		b.readers.Add(len(queues))
 		for _, queue := range queues {
 			queue <- b

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/exp/stats"
@@ -73,8 +74,33 @@ func (s *sketch) quantile(share float64) time.Duration {
 	return time.Duration(math.Pow(bucketGrowth, float64(s.lowest+reached)))
 }
 
+// A latencyKey is equal for the requests that one row of latencies is about.
+type latencyKey[K any] interface {
+	comparable
+	// subject returns what a finding calls the requests.
+	subject() string
+	// detached returns the same key in memory of its own.
+	detached() K
+}
+
+// A requestKey is what a request was for. Its resource is the URL if that names none.
+type requestKey struct{ verb, resource, subresource string }
+
+func (k requestKey) subject() string { return k.verb + " " + joinResource(k.resource, k.subresource) }
+
+func (k requestKey) detached() requestKey {
+	return requestKey{k.verb, strings.Clone(k.resource), strings.Clone(k.subresource)}
+}
+
+// A clientKey is the program that made a request, or else its address.
+type clientKey string
+
+func (k clientKey) subject() string { return string(k) }
+
+func (k clientKey) detached() clientKey { return clientKey(strings.Clone(string(k))) }
+
 // A latencyTable has a sketch for each of the first subjects that it is given.
-type latencyTable[K comparable] struct{ rows keyed[K, latencyRow] }
+type latencyTable[K latencyKey[K]] struct{ rows keyed[K, latencyRow] }
 
 type latencyRow struct {
 	subject string
@@ -85,18 +111,20 @@ type latencyRow struct {
 	pos     klog.Position
 }
 
-// add counts a request under its key. The first of a key is asked for the subject.
-func (table *latencyTable[K]) add(key K, subject func() string, t *readTrace, limit int) {
-	row, isNew := table.rows.get(key, limit)
+// add counts a request under its key.
+func (table *latencyTable[K]) add(key K, t *readTrace, limit int) {
+	row := table.rows.index[key]
 	if row == nil {
-		return
+		key = key.detached()
+		row, _ = table.rows.get(key, limit)
+		if row == nil {
+			return
+		}
+		row.subject = key.subject()
 	}
-	if isNew {
-		row.subject = subject()
-	}
-	row.add(t.Total, t.bucket)
-	if isNew || t.Total > row.longest {
-		row.longest, row.start, row.pos = t.Total, t.Start, t.Pos
+	row.add(t.total, t.bucket)
+	if row.count == 1 || t.total > row.longest {
+		row.longest, row.start, row.pos = t.total, t.start, t.rec.Pos
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/klogparse/klogparse/internal/telltale"
 	"github.com/klogparse/klogparse/klog"
 	"github.com/klogparse/klogparse/phases"
 )
@@ -43,7 +44,15 @@ const leastPrograms = 100
 // loopEnds is how many runs are kept from each end of a long loop.
 const loopEnds = 16
 
-func (c *runCollector) add(rec *klog.Record) { c.take(c.tracker.Add(*rec)) }
+func (c *runCollector) add(records []klog.Record, routes []route) {
+	for i := range records {
+		rec := records[i]
+		rec.Text = routes[i].textFor(telltale.Phases, &rec)
+		if runs := c.tracker.Add(rec); runs != nil {
+			c.take(runs)
+		}
+	}
+}
 
 func (c *runCollector) take(runs []phases.Run) {
 	for i := range runs {

@@ -2,6 +2,7 @@ package incident
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/klogparse/klogparse/trace"
@@ -11,7 +12,7 @@ import (
 // requests are findings of their own, so it is the spells that tell when, and how often, requests were slow.
 type spellFinder struct {
 	// open has the spells that may go on, the one that began first at the front. There are few at a time.
-	open []*spell
+	open []spell
 	done keeper
 }
 
@@ -26,8 +27,9 @@ type spell struct {
 	key   spellKey
 	count int
 	span  timeRange
-	// slowest is its slowest request.
-	slowest causedTrace
+	// slowest is its slowest request, which took the longest time.
+	slowest savedTrace
+	longest time.Duration
 }
 
 type spellKey struct {
@@ -50,21 +52,26 @@ func holderOf(own *trace.Breakdown, cause *trace.Trace) holder {
 	if cause != nil {
 		b = cause.Breakdown()
 	}
-	switch class := b.Dominant(); class {
+	return holder{b.Dominant(), b.StoragePart, b.WebhookName}.ifBackend()
+}
+
+// ifBackend returns h if it is storage or a webhook, with only the detail of that class. Any other holder is unknown.
+func (h holder) ifBackend() holder {
+	switch h.class {
 	case trace.Storage:
-		return holder{class: class, part: b.StoragePart}
+		return holder{class: h.class, part: h.part}
 	case trace.Webhook:
-		return holder{class: class, webhook: b.WebhookName}
+		return holder{class: h.class, webhook: h.webhook}
 	}
 	return holder{}
 }
 
-// add takes a request that has a time, its end, and what held it.
-func (f *spellFinder) add(request causedTrace, end time.Time, by holder) {
+// add takes a request that has a time.
+func (f *spellFinder) add(request causedTrace) {
 	t := request.trace
-	key := spellKey{t.Stream, by, t.Total >= outageWait}
-	i := slices.IndexFunc(f.open, func(s *spell) bool { return s.key == key })
-	if i >= 0 && (t.Start.Sub(f.open[i].span.end) > spellGap || f.open[i].span.start.Sub(end) > spellGap) {
+	key := spellKey{t.rec.Stream, request.holder(), t.total >= outageWait}
+	i := f.indexOf(&key)
+	if i >= 0 && (t.start.After(f.open[i].span.end.Add(spellGap)) || f.open[i].span.start.After(t.end.Add(spellGap))) {
 		f.close(i)
 		i = -1
 	}
@@ -72,23 +79,41 @@ func (f *spellFinder) add(request causedTrace, end time.Time, by holder) {
 		if len(f.open) == maxOpenSpells {
 			f.close(0)
 		}
-		i, f.open = len(f.open), append(f.open, &spell{key: key, slowest: request})
+		key.stream, key.holder.webhook = strings.Clone(key.stream), strings.Clone(key.holder.webhook)
+		i, f.open = len(f.open), append(f.open, spell{key: key})
 	}
-	s := f.open[i]
+	s := &f.open[i]
 	s.count++
-	s.span.include(t.Start)
-	s.span.include(end)
-	if t.Total > s.slowest.trace.Total {
-		s.slowest = request
+	s.span.include(t.start)
+	s.span.include(t.end)
+	if t.total > s.longest {
+		s.slowest, s.longest = request.save(), t.total
 	}
 }
 
+// indexOf returns the place of a key among the open spells, or -1.
+func (f *spellFinder) indexOf(key *spellKey) int {
+	for i := range f.open {
+		if f.open[i].key == *key {
+			return i
+		}
+	}
+	return -1
+}
+
 func (f *spellFinder) close(i int) {
-	s := f.open[i]
-	f.open = slices.Delete(f.open, i, i+1)
+	s := &f.open[i]
 	found := Finding{Level: LevelWarn, Kind: KindSlowSpell, Subject: s.key.holder.webhook, Count: s.count, Start: s.span.start, End: s.span.end}
-	if w := weigh(&found, int64(s.count)*int64(s.slowest.trace.Total), 0); f.done.admits(&found, w) {
-		f.done.keep(new(found), w, s.slowest.describe)
+	if w := weigh(&found, int64(s.count)*int64(s.longest), 0); f.done.admits(&found, w) {
+		f.done.keep(&found, w, new(s.slowest).detach().describe)
+	}
+	f.open = slices.Delete(f.open, i, i+1)
+}
+
+// detach makes the open spells share no memory with the input.
+func (f *spellFinder) detach() {
+	for i := range f.open {
+		f.open[i].slowest.detach()
 	}
 }
 

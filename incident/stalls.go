@@ -1,6 +1,10 @@
 package incident
 
 import (
+	"slices"
+	"strings"
+
+	"github.com/klogparse/klogparse/internal/stall"
 	"github.com/klogparse/klogparse/klog"
 	"github.com/klogparse/klogparse/trace"
 )
@@ -9,34 +13,45 @@ import (
 const maxStallRequests = 12
 
 // keepStalls offers some stalls to k. The largest count most, and of those the longest.
-func keepStalls(k *keeper, stalls []trace.SettledStall) {
+func keepStalls(k *keeper, stalls []stall.Stall[traceHead]) {
 	for i := range stalls {
-		stall := &stalls[i]
-		f := Finding{Level: LevelWarn, Kind: KindStall, Count: len(stall.Traces), Start: stall.Start, End: stall.End, Subject: stall.WebhookName}
+		s := &stalls[i]
+		f := Finding{Level: LevelWarn, Kind: KindStall, Count: len(s.Requests), Start: s.Start, End: s.End}
 		if w := weigh(&f, int64(f.Count), int64(f.End.Sub(f.Start))); k.admits(&f, w) {
-			keepStall(k, new(f), w, stall)
+			keepStall(k, &f, w, s)
 		}
 	}
 }
 
 // keepStall holds on to no more members of a stall than its finding will list.
-func keepStall(k *keeper, f *Finding, w weight, stall *trace.SettledStall) {
-	f.Stall = &Stall{HeldBy: stall.HeldBy, StoragePart: stall.StoragePart}
-	at := make([]klog.Position, 0, 4*maxEvidence)
-	for _, t := range stall.Members[:min(len(stall.Members), cap(at))] {
-		at = append(at, t.Pos)
+func keepStall(k *keeper, f *Finding, w weight, s *stall.Stall[traceHead]) {
+	by := s.HeldBy(func(t *traceHead) stall.Holder { return t.holder })
+	f.Subject, f.Stall = strings.Clone(by.Webhook), &Stall{HeldBy: trace.Class(by.Class), StoragePart: trace.StoragePart(by.Part)}
+	requests, calls := firstHeads(s.Requests), firstHeads(s.Calls)
+	at := make([]klog.Position, 0, 2*maxCalls)
+	for _, t := range slices.Concat(requests, calls) {
+		at = append(at, t.rec.Pos)
 	}
-	f.Evidence = evidence(at...)
+	f.Evidence = evidence(at[:min(len(at), 4*maxEvidence)]...)
 
-	requests, calls := stall.Members[:f.Count], stall.Members[f.Count:]
-	listed := make([]causedTrace, min(len(requests), maxStallRequests))
+	listed := make([]savedTrace, min(len(requests), maxStallRequests))
 	for i := range listed {
-		listed[i] = withCause(requests[i], calls[:min(len(calls), maxCalls)])
+		listed[i] = withCause(requests[i], calls).save()
+		listed[i].detach()
 	}
 	k.keep(f, w, func(f *Finding) {
 		f.Stall.Requests = make([]SlowTrace, len(listed))
-		for i, t := range listed {
-			f.Stall.Requests[i] = t.slow()
+		for i := range listed {
+			f.Stall.Requests[i] = listed[i].slow()
 		}
 	})
+}
+
+// firstHeads returns up to maxCalls of some members, in the order of the log.
+func firstHeads(members []stall.Member[traceHead]) []*traceHead {
+	heads := make([]*traceHead, min(len(members), maxCalls))
+	for i, m := range stall.ByIndex(members)[:len(heads)] {
+		heads[i] = &m.Trace
+	}
+	return heads
 }

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/klogparse/klogparse/admission"
-	"github.com/klogparse/klogparse/internal/audit"
 	"github.com/klogparse/klogparse/klog"
 	"github.com/klogparse/klogparse/trace"
 )
@@ -67,7 +66,8 @@ func Read(log string, r *klog.Reader, opts *Options) (*Summary, error) {
 
 // A Summarizer makes the [Summary] of one log, record by record. It is not safe for concurrent use.
 type Summarizer struct {
-	whole logCounter
+	whole      logCounter
+	dispatcher dispatcher
 	// Each collector has one analyser, and keeps what counts of its results. They share nothing until Finish.
 	traces     traceCollector
 	events     eventCollector
@@ -93,12 +93,12 @@ func NewSummarizer(log string, opts *Options) *Summarizer {
 // Add takes the next record of the log.
 func (s *Summarizer) Add(rec klog.Record) {
 	s.whole.add(&rec)
-	s.conditions.add(&rec)
-	// The other analysers search foreign text for errors, and would find them in the bodies of an audit log.
-	rec.Text = audit.Redact(&rec)
-	s.traces.add(&rec)
-	s.events.add(&rec)
-	s.runs.add(&rec)
+	s.dispatcher.reset()
+	records, routes := []klog.Record{rec}, []route{s.dispatcher.route(&rec)}
+	s.traces.add(records, routes)
+	s.events.add(records, routes)
+	s.conditions.add(records, routes)
+	s.runs.add(records, routes)
 }
 
 // Finish ends the log and returns its summary. If reading stopped at a fault, readErr is that fault, and else nil.

@@ -51,11 +51,12 @@ func (c *webhookCollector) add(e *admission.Event) {
 
 // dialedBy returns what the calls like e dialed, or nil before the first.
 func (w *failingWebhook) dialedBy(e *admission.Event) *dialedAddress {
-	i := slices.IndexFunc(w.addresses, func(d dialedAddress) bool { return d.cause == e.Cause && d.source == e.Source })
-	if i < 0 {
-		return nil
+	for i := range w.addresses {
+		if d := &w.addresses[i]; d.cause == e.Cause && d.source == e.Source {
+			return d
+		}
 	}
-	return &w.addresses[i]
+	return nil
 }
 
 func (c *webhookCollector) take(outages []admission.SettledOutage) {

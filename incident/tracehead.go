@@ -1,0 +1,145 @@
+package incident
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/klogparse/klogparse/internal/ascii"
+	"github.com/klogparse/klogparse/internal/stall"
+	"github.com/klogparse/klogparse/klog"
+	"github.com/klogparse/klogparse/trace"
+)
+
+// A traceHead is what stalls, spells and the choice of the slowest need to know of a trace. A long log has tens of
+// thousands of traces and its report shows few, so the tree of steps is built only once a finding asks for it.
+type traceHead struct {
+	start, end time.Time
+	total      time.Duration
+	role       traceRole
+	holder     stall.Holder
+
+	// lacksCause is set for a request whose own lines do not say where half of its time went.
+	lacksCause bool
+	// resource is that of a request, such as pods. For any other trace, it and the next two are the fields of those names.
+	resource, key, webhook string
+
+	traceSource
+}
+
+// A traceSource is all that it takes to build the tree of a trace.
+type traceSource struct {
+	// rec is the record that holds the trace. If an Assembler has built the tree, only its Stream and Pos are set.
+	rec  klog.Record
+	tree *trace.Trace
+	// sharesBlock is set while the strings are cut from the block of input that rec was read in.
+	sharesBlock bool
+}
+
+// A traceRole says how a trace is counted.
+type traceRole uint8
+
+const (
+	otherOperation traceRole = iota
+	// A backendCall is one to storage or a webhook.
+	backendCall
+	// A longRunningRequest, such as a watch, lasts as long as its client likes.
+	longRunningRequest
+	boundedRequest
+)
+
+// A readTrace is the head of a trace, and what else follows from the trace alone and is needed only at once.
+type readTrace struct {
+	traceHead
+	// These are set for a bounded request. bucket is that of its total in a sketch.
+	key    requestKey
+	client clientKey
+	bucket int
+}
+
+// read fills in r, which is the zero value. If t is only lent by a trace.Skimmer, rec is its record, and otherwise nil.
+func (r *readTrace) read(t *trace.Trace, rec *klog.Record) {
+	h := &r.traceHead
+	h.start, h.end, h.total = t.Start, t.End(), t.Total
+	if rec != nil {
+		h.rec, h.sharesBlock = *rec, true
+	} else {
+		h.rec.Stream, h.rec.Pos, h.tree = t.Stream, t.Pos, t
+	}
+	own := t.Breakdown()
+	h.holder = stall.Holder{Class: string(own.Dominant()), Part: string(own.StoragePart), Webhook: own.WebhookName}
+
+	request, isRequest := t.Request()
+	if !isRequest {
+		h.resource, h.key, h.webhook = t.Fields.Get("resource"), t.Fields.Get("key"), t.Fields.Get("webhook")
+		if t.IsCall() {
+			h.role = backendCall
+		}
+		return
+	}
+	h.resource = request.Resource
+	h.lacksCause = len(t.Nested) == 0 && own.Other+own.Unaccounted >= t.Total/2 && !t.Start.IsZero()
+	if request.LongRunning() {
+		h.role = longRunningRequest
+		return
+	}
+	h.role, r.bucket = boundedRequest, bucketOf(float64(t.Total))
+	r.key = requestKey{request.Verb, cmp.Or(request.Resource, request.URL), request.Subresource}
+	// A user agent reads "kubelet/v1.29.4 (linux/amd64)".
+	program, _, _ := ascii.CutByte(request.UserAgent, '/')
+	r.client = clientKey(cmp.Or(program, request.Client))
+}
+
+func (h *traceHead) canBeInStall() bool {
+	if h.start.IsZero() || h.total <= 0 {
+		return false
+	}
+	return h.role == boundedRequest || h.role == backendCall
+}
+
+// size estimates the memory that h holds once it is detached.
+func (h *traceHead) size() int {
+	const perHead = 384
+	if h.tree != nil {
+		return perHead + len(h.rec.Stream) + len(h.tree.Name) + treeSize(h.tree.RawFields, h.tree.Steps, h.tree.Nested)
+	}
+	return perHead + len(h.rec.Stream) + len(h.rec.Text)
+}
+
+// detach makes h share no memory with the input.
+func (h *traceHead) detach() {
+	if !h.sharesBlock {
+		return
+	}
+	h.traceSource.detach()
+	for _, text := range [...]*string{&h.resource, &h.key, &h.webhook, &h.holder.Webhook} {
+		*text = strings.Clone(*text)
+	}
+}
+
+func (s *traceSource) detach() {
+	if s.sharesBlock {
+		s.rec, s.sharesBlock = s.rec.Clone(), false
+	}
+}
+
+// whole returns the trace with its tree.
+func (s *traceSource) whole() *trace.Trace {
+	if s.tree != nil {
+		return s.tree
+	}
+	return &new(trace.Assembler).Add(s.rec)[0]
+}
+
+// treeSize estimates the memory of a trace or a nested one that has the fields and the items.
+func treeSize(fields string, steps []trace.Step, nested []trace.Span) int {
+	const perItem, perField = 128, 32
+	size := perItem + len(fields) + perField*strings.Count(fields, ":")
+	for i := range steps {
+		size += treeSize(steps[i].RawFields, nil, nil) + len(steps[i].Name)
+	}
+	for i := range nested {
+		size += treeSize(nested[i].RawFields, nested[i].Steps, nested[i].Nested) + len(nested[i].Name)
+	}
+	return size
+}
