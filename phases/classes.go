@@ -1,7 +1,5 @@
 package phases
 
-import "strings"
-
 // The classes.
 const (
 	Etcd           FailureClass = "etcd"            // it could not be reached, or has no quorum
@@ -32,15 +30,6 @@ type classRow struct {
 	weight weight
 	// causes returns the earlier records that say what the error does not. By default any error of the run may.
 	causes func(*runState) clues
-}
-
-// A sign is a piece of an error's text. All of its fields that are set must hold.
-type sign struct {
-	prefix, contains string
-	// with are pieces of which the text must have one as well.
-	with []string
-	// unless are pieces that rule it out.
-	unless []string
 }
 
 // A stage is a part of a process's life.
@@ -198,25 +187,6 @@ var lightErrors = []struct {
 // unclassified stands in for the row of an error that no sign fits.
 var unclassified classRow
 
-func (s *sign) fits(text string) bool {
-	if !strings.HasPrefix(text, s.prefix) || !strings.Contains(text, s.contains) {
-		return false
-	}
-	if s.with != nil && !containsAny(text, s.with) {
-		return false
-	}
-	return !containsAny(text, s.unless)
-}
-
-func anyFits(signs []sign, text string) bool {
-	for i := range signs {
-		if signs[i].fits(text) {
-			return true
-		}
-	}
-	return false
-}
-
 // findClass returns the first row that passes the test, or unclassified.
 func findClass(test func(*classRow) bool) *classRow {
 	for i := range classes {
@@ -233,19 +203,24 @@ func classRowOf(class FailureClass) *classRow {
 
 // classOfText returns the class that the text of an error tells. With starting set, the start signs count.
 func classOfText(text string, starting bool) *classRow {
-	text = head(text)
-	row := findClass(func(row *classRow) bool { return anyFits(row.signs, text) })
+	err := searchError(text)
+	return classOf(&err, starting)
+}
+
+func classOf(err *searchedError, starting bool) *classRow {
+	row := findClass(func(row *classRow) bool { return anyFits(row.signs, err) })
 	if row.class == "" && starting {
-		return findClass(func(row *classRow) bool { return anyFits(row.startSigns, text) })
+		return findClass(func(row *classRow) bool { return anyFits(row.startSigns, err) })
 	}
 	return row
 }
 
 // weigh returns the class of an error that a process logs and outlives, and how much the error explains.
 func weigh(text string) (FailureClass, weight) {
-	row := classOfText(text, false)
+	err := searchError(text)
+	row := classOf(&err, false)
 	for i := range lightErrors {
-		if lightErrors[i].fits(head(text)) {
+		if lightErrors[i].fits(&err) {
 			return row.class, lightErrors[i].weight
 		}
 	}

@@ -25,6 +25,9 @@ type Set [4]uint64
 // Add puts n in the set.
 func (s *Set) Add(n int) { s[n/64] |= 1 << (n % 64) }
 
+// Has reports whether n is in the set.
+func (s *Set) Has(n int) bool { return s[n/64]&(1<<(n%64)) != 0 }
+
 // IsEmpty reports whether the set has no number.
 func (s *Set) IsEmpty() bool { return s[0]|s[1]|s[2]|s[3] == 0 }
 
