@@ -54,7 +54,7 @@ func (m *Monitor) Add(rec klog.Record) []Condition {
 	m.harmless = ""
 	s := m.streamOf(rec.Stream)
 	if rec.Severity == klog.Info && rec.Text == "" {
-		m.ledger.advance(s, rec.Time) // All that it tells is the time.
+		m.ledger.advance(s, rec.Time) // It tells only the time. Package incident passes most records on like this.
 		return m.ledger.take()
 	}
 	if rec.Severity == 0 && rec.Logger == "" && rec.Flags&klog.Clipped == 0 {

@@ -11,7 +11,8 @@ import (
 // Rules see a record's text as it was printed, so their phrases have no quotes, which may be escaped.
 type rule struct {
 	// A record matches if it has one of says, and one of with if there are any, and none of unless.
-	// A phrase in says should have eleven bytes or more, since each shorter one slows every record down.
+	// A phrase in says should have eleven bytes or more. A shorter one takes more time to rule out, and one of under
+	// seven slows every record down.
 	says, with, unless []string
 	// when is the state that the program must be in.
 	when func(*stream) bool

@@ -150,7 +150,7 @@ func (k *keeper) findings() []Finding {
 
 // describeAll completes the findings that are kept. The input has ended by now, so every core is free to help.
 func (k *keeper) describeAll() {
-	const worthAGoroutine = 64
+	const worthAGoroutine, maxGoroutines = 64, 64
 	describe := func(some []weighed) {
 		for _, kept := range some {
 			if kept.describe != nil {
@@ -163,7 +163,7 @@ func (k *keeper) describeAll() {
 		return
 	}
 	var describing sync.WaitGroup
-	for some := range slices.Chunk(k.kept, max(worthAGoroutine, len(k.kept)/64)) {
+	for some := range slices.Chunk(k.kept, max(worthAGoroutine, len(k.kept)/maxGoroutines)) {
 		describing.Go(func() { describe(some) })
 	}
 	describing.Wait()

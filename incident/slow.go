@@ -39,6 +39,7 @@ func newTraceCollector(opts *trace.StallOptions, limit int) traceCollector {
 	}
 }
 
+// add takes some records. A skimmed trace counts only while no other is unfinished, since its lines may be that one's.
 func (c *traceCollector) add(records []klog.Record, routes []route) {
 	for i := range routes {
 		r, nothingPending := &routes[i], c.assembler.Pending() == 0
@@ -104,14 +105,16 @@ func (c *traceCollector) releaseBlocks(offset int64) {
 func (c *traceCollector) keep(k *keeper, level Level, kind Kind, t *traceHead) {
 	f := Finding{Level: level, Kind: kind, Start: t.start, End: t.end}
 	if w := weigh(&f, int64(t.total), -t.rec.Pos.Offset); k.admits(&f, w) {
-		k.keep(&f, w, new(withCause(t, c.calls.during(t)).save()).detach().describe)
+		saved := withCause(t, c.calls.during(t)).save()
+		saved.detach()
+		k.keep(&f, w, saved.describe)
 	}
 }
 
 // count adds a request to the latencies and the spells.
 func (c *traceCollector) count(t *readTrace) {
 	c.requestCount++
-	c.byRequest.add(t.key, t, c.limit)
+	c.byRequest.add(t.what, t, c.limit)
 	c.byClient.add(t.client, t, c.limit)
 	if t.total >= noticeableWait && !t.start.IsZero() {
 		c.spells.add(withCause(&t.traceHead, c.calls.during(&t.traceHead)))

@@ -8,7 +8,7 @@ import (
 	"github.com/klogparse/klogparse/trace"
 )
 
-// This file describes one slow trace, and finds the call beside it that probably held it up.
+// This file finds the call beside a slow request that probably held it up.
 
 // A causedTrace is a trace and its probable cause, which is nil for most.
 type causedTrace struct{ trace, cause *traceHead }
@@ -93,64 +93,14 @@ func fillsMostOf(call, request *traceHead) bool {
 
 // isFor reports whether a call names the resource: a webhook's as "Resource=pods", and etcd's as "key:/pods/a/web".
 func isFor(call *traceHead, resource string) bool {
-	if kind, ok := strings.CutSuffix(call.resource, resource); ok && strings.HasSuffix(kind, "Resource=") {
+	if before, ok := strings.CutSuffix(call.resource, resource); ok && strings.HasSuffix(before, "Resource=") {
 		return true
 	}
-	return call.key != "" && strings.Contains(call.key, "/"+resource+"/")
-}
-
-// A savedTrace is a causedTrace that stays valid when the heads are gone. If it has no cause, that is the zero value.
-type savedTrace struct{ trace, cause traceSource }
-
-func (t causedTrace) save() savedTrace {
-	saved := savedTrace{trace: t.trace.traceSource}
-	if t.cause != nil {
-		saved.cause = t.cause.traceSource
-	}
-	return saved
-}
-
-func (t *savedTrace) hasCause() bool { return t.cause.tree != nil || t.cause.rec.Text != "" }
-
-// detach makes t share no memory with the input, and returns it.
-func (t *savedTrace) detach() *savedTrace {
-	t.trace.detach()
-	t.cause.detach()
-	return t
+	return call.storageKey != "" && strings.Contains(call.storageKey, "/"+resource+"/")
 }
 
 // holder returns what held the request: by the call that was traced beside it, or else by its own steps.
 func (t causedTrace) holder() holder {
 	by := cmp.Or(t.cause, t.trace).holder
 	return holder{trace.Class(by.Class), trace.StoragePart(by.Part), by.Webhook}.ifBackend()
-}
-
-func (t *savedTrace) slow() SlowTrace {
-	whole := t.trace.whole()
-	slow := SlowTrace{Trace: *whole, Breakdown: whole.Breakdown()}
-	if t.hasCause() {
-		slow.ProbableCause = t.cause.whole()
-	}
-	if r, isRequest := whole.Request(); isRequest {
-		slow.Request, slow.Resource = new(r), joinResource(cmp.Or(r.Resource, r.URL), r.Subresource)
-	}
-	return slow
-}
-
-// describe completes a finding that is about t.
-func (t *savedTrace) describe(f *Finding) {
-	f.Slow = new(t.slow())
-	if !t.hasCause() {
-		f.Evidence = evidence(t.trace.rec.Pos)
-	} else {
-		f.Evidence = evidence(t.trace.rec.Pos, t.cause.rec.Pos)
-	}
-}
-
-// joinResource returns what a request was for, such as pods or pods/status.
-func joinResource(resource, subresource string) string {
-	if subresource == "" {
-		return resource
-	}
-	return resource + "/" + subresource
 }

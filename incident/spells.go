@@ -32,6 +32,11 @@ type spell struct {
 	longest time.Duration
 }
 
+// reaches reports whether a request ran near enough to s, before or after it, to be part of it.
+func (s *spell) reaches(t *traceHead) bool {
+	return !t.start.After(s.span.end.Add(spellGap)) && !s.span.start.After(t.end.Add(spellGap))
+}
+
 type spellKey struct {
 	stream string
 	holder holder
@@ -71,7 +76,7 @@ func (f *spellFinder) add(request causedTrace) {
 	t := request.trace
 	key := spellKey{t.rec.Stream, request.holder(), t.total >= outageWait}
 	i := f.indexOf(&key)
-	if i >= 0 && (t.start.After(f.open[i].span.end.Add(spellGap)) || f.open[i].span.start.After(t.end.Add(spellGap))) {
+	if i >= 0 && !f.open[i].reaches(t) {
 		f.close(i)
 		i = -1
 	}
@@ -105,7 +110,9 @@ func (f *spellFinder) close(i int) {
 	s := &f.open[i]
 	found := Finding{Level: LevelWarn, Kind: KindSlowSpell, Subject: s.key.holder.webhook, Count: s.count, Start: s.span.start, End: s.span.end}
 	if w := weigh(&found, int64(s.count)*int64(s.longest), 0); f.done.admits(&found, w) {
-		f.done.keep(&found, w, new(s.slowest).detach().describe)
+		slowest := s.slowest
+		slowest.detach()
+		f.done.keep(&found, w, slowest.describe)
 	}
 	f.open = slices.Delete(f.open, i, i+1)
 }

@@ -32,7 +32,7 @@ func keepStall(k *keeper, f *Finding, w weight, s *stall.Stall[traceHead]) {
 	for _, t := range slices.Concat(requests, calls) {
 		at = append(at, t.rec.Pos)
 	}
-	f.Evidence = evidence(at[:min(len(at), 4*maxEvidence)]...)
+	f.Evidence = evidence(at...)
 
 	listed := make([]savedTrace, min(len(requests), maxStallRequests))
 	for i := range listed {

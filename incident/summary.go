@@ -90,7 +90,7 @@ func NewSummarizer(log string, opts *Options) *Summarizer {
 	}
 }
 
-// Add takes the next record of the log.
+// Add takes the next record of the log. It may hold on to the memory of rec, but the [Summary] shares none with it.
 func (s *Summarizer) Add(rec klog.Record) {
 	s.whole.add(&rec)
 	s.dispatcher.reset()

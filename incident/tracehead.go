@@ -21,19 +21,12 @@ type traceHead struct {
 
 	// lacksCause is set for a request whose own lines do not say where half of its time went.
 	lacksCause bool
-	// resource is that of a request, such as pods. For any other trace, it and the next two are the fields of those names.
-	resource, key, webhook string
+	// resource is that of a request, such as pods. For any other trace it is the field of that name.
+	resource string
+	// storageKey and webhook are the fields "key" and "webhook" of a trace that is no request.
+	storageKey, webhook string
 
 	traceSource
-}
-
-// A traceSource is all that it takes to build the tree of a trace.
-type traceSource struct {
-	// rec is the record that holds the trace. If an Assembler has built the tree, only its Stream and Pos are set.
-	rec  klog.Record
-	tree *trace.Trace
-	// sharesBlock is set while the strings are cut from the block of input that rec was read in.
-	sharesBlock bool
 }
 
 // A traceRole says how a trace is counted.
@@ -52,7 +45,7 @@ const (
 type readTrace struct {
 	traceHead
 	// These are set for a bounded request. bucket is that of its total in a sketch.
-	key    requestKey
+	what   requestKey
 	client clientKey
 	bucket int
 }
@@ -71,7 +64,8 @@ func (r *readTrace) read(t *trace.Trace, rec *klog.Record) {
 
 	request, isRequest := t.Request()
 	if !isRequest {
-		h.resource, h.key, h.webhook = t.Fields.Get("resource"), t.Fields.Get("key"), t.Fields.Get("webhook")
+		h.resource, h.storageKey, h.webhook = t.Fields.Get("resource"), t.Fields.Get("key"), t.Fields.Get("webhook")
+		h.role = otherOperation
 		if t.IsCall() {
 			h.role = backendCall
 		}
@@ -84,7 +78,7 @@ func (r *readTrace) read(t *trace.Trace, rec *klog.Record) {
 		return
 	}
 	h.role, r.bucket = boundedRequest, bucketOf(float64(t.Total))
-	r.key = requestKey{request.Verb, cmp.Or(request.Resource, request.URL), request.Subresource}
+	r.what = requestKey{request.Verb, cmp.Or(request.Resource, request.URL), request.Subresource}
 	// A user agent reads "kubelet/v1.29.4 (linux/amd64)".
 	program, _, _ := ascii.CutByte(request.UserAgent, '/')
 	r.client = clientKey(cmp.Or(program, request.Client))
@@ -97,49 +91,13 @@ func (h *traceHead) canBeInStall() bool {
 	return h.role == boundedRequest || h.role == backendCall
 }
 
-// size estimates the memory that h holds once it is detached.
-func (h *traceHead) size() int {
-	const perHead = 384
-	if h.tree != nil {
-		return perHead + len(h.rec.Stream) + len(h.tree.Name) + treeSize(h.tree.RawFields, h.tree.Steps, h.tree.Nested)
-	}
-	return perHead + len(h.rec.Stream) + len(h.rec.Text)
-}
-
 // detach makes h share no memory with the input.
 func (h *traceHead) detach() {
 	if !h.sharesBlock {
 		return
 	}
 	h.traceSource.detach()
-	for _, text := range [...]*string{&h.resource, &h.key, &h.webhook, &h.holder.Webhook} {
+	for _, text := range [...]*string{&h.resource, &h.storageKey, &h.webhook, &h.holder.Webhook} {
 		*text = strings.Clone(*text)
 	}
-}
-
-func (s *traceSource) detach() {
-	if s.sharesBlock {
-		s.rec, s.sharesBlock = s.rec.Clone(), false
-	}
-}
-
-// whole returns the trace with its tree.
-func (s *traceSource) whole() *trace.Trace {
-	if s.tree != nil {
-		return s.tree
-	}
-	return &new(trace.Assembler).Add(s.rec)[0]
-}
-
-// treeSize estimates the memory of a trace or a nested one that has the fields and the items.
-func treeSize(fields string, steps []trace.Step, nested []trace.Span) int {
-	const perItem, perField = 128, 32
-	size := perItem + len(fields) + perField*strings.Count(fields, ":")
-	for i := range steps {
-		size += treeSize(steps[i].RawFields, nil, nil) + len(steps[i].Name)
-	}
-	for i := range nested {
-		size += treeSize(nested[i].RawFields, nested[i].Steps, nested[i].Nested) + len(nested[i].Name)
-	}
-	return size
 }

@@ -121,7 +121,7 @@ func breakdownOf(t *Trace) Breakdown {
 	return b
 }
 
-// withoutItems gives what a timeline would for a trace that is only a head, as half of all are. Its name is then all that
+// withoutItems gives what a timeline would for a trace that is only a head, as many are. Its name is then all that
 // tells where the time in b went.
 func (b Breakdown) withoutItems(t *Trace) Breakdown {
 	kind := kindOf(t.Name)

@@ -8,7 +8,8 @@
 //
 // An [Assembler] takes records one by one, [ReadAll] a whole log, and [Parse] one block. They read the forms of every
 // Kubernetes release, and tell them apart by the text. For a log that is still being written, [Assembler.Advance] ends
-// the wait for a trace's missing lines, and a [StallFinder] finds stalls as the traces come.
+// the wait for a trace's missing lines, and a [StallFinder] finds stalls as the traces come. A [Skimmer] is for a program
+// that counts traces and keeps few of them.
 //
 // The printed numbers must not be added up. A nested trace's is only an upper bound, a step is named for the point that
 // it reached, steps of different levels overlap, and short ones are hidden. [Trace.Breakdown] divides the total

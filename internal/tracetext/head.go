@@ -59,11 +59,11 @@ func plainDuration(s string) (time.Duration, bool) {
 	if strings.HasSuffix(number, "m") {
 		number, places = number[:len(number)-1], 6
 	}
-	var digits time.Duration
+	var digits int64
 	point := len(number)
 	for i := range len(number) {
 		if c := number[i]; ascii.IsDigit(c) {
-			digits = 10*digits + time.Duration(c-'0')
+			digits = 10*digits + int64(c-'0')
 		} else if c == '.' && point == len(number) {
 			point, places = i, places-(len(number)-i-1)
 		} else {
@@ -73,10 +73,10 @@ func plainDuration(s string) (time.Duration, bool) {
 	if !ok || point == 0 || point > maxWholeDigits || places < 0 {
 		return 0, false
 	}
-	return digits * powersOfTen[places], true
+	return time.Duration(digits * powersOfTen[places]), true
 }
 
-var powersOfTen = [...]time.Duration{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9}
+var powersOfTen = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9}
 
 // totalLabel stands between the start and the total of a head.
 const totalLabel = ") (total time: "
