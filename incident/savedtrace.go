@@ -36,7 +36,9 @@ func (s *traceSource) whole() *trace.Trace {
 
 // size estimates the memory of s and of the head around it, once they are detached.
 func (s *traceSource) size() int {
-	const perHead = 384
+	// A head takes a third of this. The rest is for the spare room of the list that it is in, and for its old copy when
+	// that list grows.
+	const perHead = 1024
 	size := perHead + len(s.rec.Stream) + len(s.rec.Text)
 	if t := s.tree; t != nil {
 		size += len(t.Name) + treeSize(t.RawFields, t.Steps, t.Nested)

@@ -12,7 +12,7 @@ import (
 // requests are findings of their own, so it is the spells that tell when, and how often, requests were slow.
 type spellFinder struct {
 	// open has the spells that may go on, the one that began first at the front. There are few at a time.
-	open []spell
+	open []*spell
 	done keeper
 }
 
@@ -75,7 +75,7 @@ func (h holder) ifBackend() holder {
 func (f *spellFinder) add(request causedTrace) {
 	t := request.trace
 	key := spellKey{t.rec.Stream, request.holder(), t.total >= outageWait}
-	i := f.indexOf(&key)
+	i := slices.IndexFunc(f.open, func(s *spell) bool { return s.key == key })
 	if i >= 0 && !f.open[i].reaches(t) {
 		f.close(i)
 		i = -1
@@ -85,9 +85,9 @@ func (f *spellFinder) add(request causedTrace) {
 			f.close(0)
 		}
 		key.stream, key.holder.webhook = strings.Clone(key.stream), strings.Clone(key.holder.webhook)
-		i, f.open = len(f.open), append(f.open, spell{key: key})
+		i, f.open = len(f.open), append(f.open, &spell{key: key})
 	}
-	s := &f.open[i]
+	s := f.open[i]
 	s.count++
 	s.span.include(t.start)
 	s.span.include(t.end)
@@ -96,31 +96,20 @@ func (f *spellFinder) add(request causedTrace) {
 	}
 }
 
-// indexOf returns the place of a key among the open spells, or -1.
-func (f *spellFinder) indexOf(key *spellKey) int {
-	for i := range f.open {
-		if f.open[i].key == *key {
-			return i
-		}
-	}
-	return -1
-}
-
 func (f *spellFinder) close(i int) {
-	s := &f.open[i]
+	s := f.open[i]
 	found := Finding{Level: LevelWarn, Kind: KindSlowSpell, Subject: s.key.holder.webhook, Count: s.count, Start: s.span.start, End: s.span.end}
 	if w := weigh(&found, int64(s.count)*int64(s.longest), 0); f.done.admits(&found, w) {
-		slowest := s.slowest
-		slowest.detach()
-		f.done.keep(&found, w, slowest.describe)
+		s.slowest.detach()
+		f.done.keep(&found, w, s.slowest.describe)
 	}
 	f.open = slices.Delete(f.open, i, i+1)
 }
 
 // detach makes the open spells share no memory with the input.
 func (f *spellFinder) detach() {
-	for i := range f.open {
-		f.open[i].slowest.detach()
+	for _, s := range f.open {
+		s.slowest.detach()
 	}
 }
 
