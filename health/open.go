@@ -65,7 +65,7 @@ func (c *openCondition) reaches(now time.Time, took time.Duration) bool {
 	if now.IsZero() || c.end.IsZero() {
 		return true
 	}
-	return !now.After(c.end.Add(c.row.gap+took)) && !c.start.After(now.Add(c.row.gap))
+	return !now.After(c.end.Add(c.row.gap).Add(took)) && !c.start.After(now.Add(c.row.gap))
 }
 
 // add takes a sign of rec, or of the request r if that is not nil.

@@ -85,6 +85,16 @@ func TestFailuresOfManyClientsAddUp(t *testing.T) {
 	}
 }
 
+// Such a request seems to have taken the longest time that a Duration can hold, to which nothing may be added.
+func TestRequestsReceivedAtTheZeroTimeAreOneCondition(t *testing.T) {
+	received := `"requestReceivedTimestamp":"`
+	slow := event{verb: "list", uri: "/api/v1/pods", code: 200}.String()
+	slow = strings.Replace(slow, received+origin.Format(time.RFC3339Nano), received+"0001-01-01T00:00:00Z", 1)
+	if found := read(t, strings.Repeat(slow, 5)); len(found) != 1 || found[0].Count != 5 {
+		t.Errorf("got %s", brief(found))
+	}
+}
+
 func TestAuditBodiesAreNeitherReadNorKept(t *testing.T) {
 	good := event{verb: "create", uri: "/api/v1/secrets?hunter2", code: 500, more: `,"requestObject":{"code":429,"data":"hunter2 etcdserver: no leader"}`}.String()
 	cutAt := strings.Index(good, "hunter2 etcd")
