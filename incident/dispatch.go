@@ -12,6 +12,7 @@ import (
 
 // A route says what the analysers get of one record. All of them follow the clock and the process of every record, but
 // few find anything in its text. The others get it without the text, and so do not search that again.
+// Package phases always gets it: that goes by the first bytes of a message, and makes no search that could be saved.
 type route struct {
 	// readers are the analysers that get the text.
 	readers telltale.Analysers
@@ -19,7 +20,7 @@ type route struct {
 	// text without those. Package health still gets the bodies, as it reads the events itself.
 	redacted *string
 	// trace is set if the record is one whole trace.
-	trace *readTrace
+	trace *countedTrace
 }
 
 // textFor returns the text that an analyser gets of rec.
@@ -36,15 +37,15 @@ func (r *route) textFor(analyser telltale.Analysers, rec *klog.Record) string {
 // A dispatcher works out routes. A route depends on its record alone.
 type dispatcher struct {
 	skimmer trace.Skimmer
-	// traces is the memory for those of the routes, of which used are taken.
-	traces []*readTrace
+	// traces is the memory that the trace of a route is put in. The first used of them belong to routes that are alive.
+	traces []*countedTrace
 	used   int
 }
 
 // reset ends the life of the routes so far.
 func (d *dispatcher) reset() {
 	for _, t := range d.traces[:d.used] {
-		*t = readTrace{}
+		*t = countedTrace{}
 	}
 	d.used = 0
 }
@@ -63,21 +64,21 @@ func (d *dispatcher) route(rec *klog.Record) route {
 		}
 		return r
 	}
-	t := d.skimmer.Skim(rec)
+	t := d.skimmer.Skim(*rec)
 	if t == nil {
 		return r
 	}
 	r.trace = d.nextTrace()
 	r.trace.read(t, rec)
 	if isPlainKlog && rec.Severity == klog.Info {
-		r.readers = telltale.In(feed.Searchable(rec)) | telltale.Trace
+		r.readers = telltale.In(feed.Searchable(rec)) | telltale.Trace | telltale.Phases
 	}
 	return r
 }
 
-func (d *dispatcher) nextTrace() *readTrace {
+func (d *dispatcher) nextTrace() *countedTrace {
 	if d.used == len(d.traces) {
-		d.traces = append(d.traces, new(readTrace))
+		d.traces = append(d.traces, new(countedTrace))
 	}
 	d.used++
 	return d.traces[d.used-1]
@@ -88,8 +89,7 @@ func isLoneLine(text string) bool {
 	return !strings.HasPrefix(strings.TrimPrefix(text, `"`), "Trace") && strings.IndexByte(text, '\n') < 0
 }
 
-// readersOfLine returns the analysers that can find something in a lone line. Package phases is always one: it goes by
-// the first bytes of a message, and makes no search that could be saved.
+// readersOfLine returns the analysers that can find something in a lone line.
 func readersOfLine(rec *klog.Record) telltale.Analysers {
 	// Every warning is either explained or counted, and the request log is read by its attributes.
 	if rec.Severity > klog.Info || strings.HasSuffix(rec.File, "httplog.go") {

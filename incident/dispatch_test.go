@@ -121,7 +121,14 @@ func checkRuns(t *testing.T, s *incident.Summary, want []phases.Run) {
 
 // A trace waits for 512 others before its stall is settled. Here each of them is in a block of the input of its own.
 func TestTracesThatWaitKeepFewBlocksAlive(t *testing.T) {
-	const traces, blockSize = 400, 256 << 10
+	t.Run("one reader", func(t *testing.T) { checkFewBlocksLive(t, func(n int) int64 { return int64(n * blockSize) }) })
+	t.Run("a reader for each block", func(t *testing.T) { checkFewBlocksLive(t, func(int) int64 { return 0 }) })
+}
+
+const blockSize = 64 << 10
+
+func checkFewBlocksLive(t *testing.T, offsetOf func(n int) int64) {
+	const traces = 500
 	liveHeap := func() int {
 		var stats runtime.MemStats
 		runtime.GC()
@@ -136,10 +143,10 @@ func TestTracesThatWaitKeepFewBlocksAlive(t *testing.T) {
 			t.Fatal(err)
 		}
 		block := rec.Text + strings.Repeat(" ", blockSize)
-		rec.Text, rec.Pos.Offset = block[:len(rec.Text)], int64(n*blockSize)
+		rec.Text, rec.Pos.Offset = block[:len(rec.Text)], offsetOf(n)
 		s.Add(rec)
 	}
-	if grown := liveHeap() - before; grown > traces*blockSize/10 {
+	if grown := liveHeap() - before; grown > traces*blockSize/4 {
 		t.Errorf("the heap grew by %d bytes", grown)
 	}
 	r := incident.Join([]*incident.Summary{s.Finish(nil)}, nil)

@@ -112,7 +112,7 @@ type latencyRow struct {
 }
 
 // add counts a request under its key.
-func (table *latencyTable[K]) add(key K, t *readTrace, limit int) {
+func (table *latencyTable[K]) add(key K, t *countedTrace, limit int) {
 	row := table.rows.index[key]
 	if row == nil {
 		key = key.detached()

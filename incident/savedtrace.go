@@ -36,9 +36,7 @@ func (s *traceSource) whole() *trace.Trace {
 
 // size estimates the memory of s and of the head around it, once they are detached.
 func (s *traceSource) size() int {
-	// A head takes a third of this. The rest is for the spare room of the list that it is in, and for its old copy when
-	// that list grows.
-	const perHead = 1024
+	const perHead = 640 // with the spare room of the list that it is in
 	size := perHead + len(s.rec.Stream) + len(s.rec.Text)
 	if t := s.tree; t != nil {
 		size += len(t.Name) + treeSize(t.RawFields, t.Steps, t.Nested)

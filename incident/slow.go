@@ -26,9 +26,8 @@ type traceCollector struct {
 	stallFinder          *stall.Finder[traceHead]
 	stalls               keeper
 
-	calls recentCalls
-	// released is the offset in the log at which releaseBlocks last did its work.
-	released int64
+	calls  recentCalls
+	pinned pinnedInput
 }
 
 func newTraceCollector(opts *trace.StallOptions, limit int) traceCollector {
@@ -56,18 +55,21 @@ func (c *traceCollector) add(records []klog.Record, routes []route) {
 
 func (c *traceCollector) takeAssembled(traces []trace.Trace) {
 	for i := range traces {
-		var t readTrace
+		var t countedTrace
 		t.read(new(traces[i]), nil) // A pointer into the slice would keep all the others alive.
 		c.take(&t)
 	}
 }
 
-func (c *traceCollector) take(t *readTrace) {
+func (c *traceCollector) take(t *countedTrace) {
 	c.taken++
-	c.releaseBlocks(t.rec.Pos.Offset)
+	t.number = c.taken
+	if t.sharesBlock && c.pinned.add(t.rec.Pos.Offset) {
+		c.releaseBlocks()
+	}
 	if t.canBeInStall() {
 		member := stall.Member[traceHead]{
-			Trace: t.traceHead, Start: t.start, End: t.end, IsRequest: t.role == boundedRequest, Index: c.taken, Bytes: t.size(),
+			Trace: t.traceHead, Start: t.start, End: t.end, IsRequest: t.role == boundedRequest, Index: t.number, Bytes: t.size(),
 		}
 		keepStalls(&c.stalls, c.stallFinder.Add(t.rec.Stream, &member))
 	}
@@ -83,22 +85,39 @@ func (c *traceCollector) take(t *readTrace) {
 	}
 }
 
-// releaseBlocks detaches the heads that have waited for long, once in a while. Most are dropped much sooner and are never
-// copied. But in a log with few traces, each that waits would keep a block of the input alive.
-func (c *traceCollector) releaseBlocks(offset int64) {
-	const interval = 2 << 20
-	if offset < c.released+interval {
-		return
+// pinnedInput estimates how much of the input the latest skimmed traces can keep alive.
+type pinnedInput struct {
+	// bytes counts from the latest release of blocks, at which the trace with the number released was taken.
+	bytes    int64
+	released int
+	// offset is that of the latest trace.
+	offset int64
+}
+
+// add takes the offset of a trace, and reports whether it is time to release blocks.
+func (p *pinnedInput) add(offset int64) bool {
+	const blockSize, limit = 64 << 10, 2 << 20
+	if offset > p.offset {
+		p.bytes += offset - p.offset
+	} else {
+		p.bytes += blockSize // The caller has begun with another reader, whose offsets start anew.
 	}
+	p.offset = offset
+	return p.bytes >= limit
+}
+
+// releaseBlocks detaches the heads that were waiting already when it was last called. Most are dropped much sooner and
+// are never copied. But in a log with few traces, each that waits would keep a block of the input alive.
+func (c *traceCollector) releaseBlocks() {
 	for _, waiting := range [...]iter.Seq[*traceHead]{c.stallFinder.Held(), slices.Values(c.calls.calls)} {
 		for t := range waiting {
-			if t.rec.Pos.Offset < c.released {
+			if t.number < c.pinned.released {
 				t.detach()
 			}
 		}
 	}
 	c.spells.detach()
-	c.released = offset
+	c.pinned.bytes, c.pinned.released = 0, c.taken
 }
 
 // keep offers a trace to k.
@@ -112,7 +131,7 @@ func (c *traceCollector) keep(k *keeper, level Level, kind Kind, t *traceHead) {
 }
 
 // count adds a request to the latencies and the spells.
-func (c *traceCollector) count(t *readTrace) {
+func (c *traceCollector) count(t *countedTrace) {
 	c.requestCount++
 	c.byRequest.add(t.what, t, c.limit)
 	c.byClient.add(t.client, t, c.limit)

@@ -14,6 +14,8 @@ import (
 // A traceHead is what stalls, spells and the choice of the slowest need to know of a trace. A long log has tens of
 // thousands of traces and its report shows few, so the tree of steps is built only once a finding asks for it.
 type traceHead struct {
+	// number is its place among the traces of the log, from 1.
+	number     int
 	start, end time.Time
 	total      time.Duration
 	role       traceRole
@@ -41,8 +43,8 @@ const (
 	boundedRequest
 )
 
-// A readTrace is the head of a trace, and what else follows from the trace alone and is needed only at once.
-type readTrace struct {
+// A countedTrace is the head of a trace, and what else follows from the trace alone and is needed only at once.
+type countedTrace struct {
 	traceHead
 	// These are set for a bounded request. bucket is that of its total in a sketch.
 	what   requestKey
@@ -50,8 +52,9 @@ type readTrace struct {
 	bucket int
 }
 
-// read fills in r, which is the zero value. If t is only lent by a trace.Skimmer, rec is its record, and otherwise nil.
-func (r *readTrace) read(t *trace.Trace, rec *klog.Record) {
+// read fills in r, which is the zero value, but for its number. If t is only lent by a trace.Skimmer, rec is its record,
+// and otherwise nil.
+func (r *countedTrace) read(t *trace.Trace, rec *klog.Record) {
 	h := &r.traceHead
 	h.start, h.end, h.total = t.Start, t.End(), t.Total
 	if rec != nil {
@@ -66,7 +69,7 @@ func (r *readTrace) read(t *trace.Trace, rec *klog.Record) {
 	if !isRequest {
 		h.resource, h.storageKey, h.webhook = t.Fields.Get("resource"), t.Fields.Get("key"), t.Fields.Get("webhook")
 		h.role = otherOperation
-		if t.IsCall() {
+		if t.IsBackendCall() {
 			h.role = backendCall
 		}
 		return

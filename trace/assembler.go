@@ -14,7 +14,7 @@ import (
 
 const (
 	maxPending        = 1024     // unfinished traces
-	maxWaitingRecords = 256      // records that an unfinished trace waits for its next line
+	maxWaitingRecords = 256      // records that an unfinished trace waits for its next line; see lookahead in internal/stall
 	maxBytes          = 16 << 20 // of all unfinished traces
 	maxDepth          = 64       // levels of nested traces
 )

@@ -134,7 +134,7 @@ func ExampleSkimmer() {
 	var assembler trace.Assembler
 	var total time.Duration
 	for rec, err := r.Read(); err == nil; rec, err = r.Read() {
-		if t := skimmer.Skim(&rec); t != nil && assembler.Pending() == 0 {
+		if t := skimmer.Skim(rec); t != nil && assembler.Pending() == 0 {
 			total += t.Total
 			continue
 		}

@@ -18,29 +18,33 @@ type Skimmer struct {
 // on, nearly every trace is such a record. For any other it returns nil, and then only an [Assembler] can tell whether
 // the record holds lines of a trace.
 //
-// The trace is the one that an Assembler with nothing pending would return. It is valid until the next call, and its
-// strings are cut from rec. To keep it, give rec to an Assembler.
-func (s *Skimmer) Skim(rec *klog.Record) *Trace {
+// The result holds only while the Assembler that takes the other records has nothing pending. Otherwise give rec to that
+// one, as the example does, and flush it at the end of the log.
+//
+// The next call overwrites the trace and its slices, so a copy of *t is not safe to keep either. To keep a trace, give
+// rec to an Assembler. Its strings stay valid, but they are cut from rec, and keep a block of the input alive unless they
+// are copied with [strings.Clone].
+func (s *Skimmer) Skim(rec klog.Record) *Trace {
 	if rec.Severity == 0 {
 		return nil
 	}
-	text := textWithItems(rec)
+	text := textWithItems(&rec)
 	if !strings.HasPrefix(text, "Trace[") || !strings.HasSuffix(strings.TrimSuffix(text, "\n"), " END") {
 		return nil
 	}
 	s.memory.reset()
 	b, id := &s.builder, ""
-	for item := range tracetext.Items(text, mayHoldSeveral(rec)) {
+	for item := range tracetext.Items(text, mayHoldSeveral(&rec)) {
 		switch {
 		case id == "" && isHead(item.Text):
 			id = item.ID
-			b.start(rec, id, rec.Pos, &s.memory)
+			b.start(&rec, id, rec.Pos, &s.memory)
 		case item.ID != id, isHead(item.Text):
 			return nil // the item is of another trace
 		case b.hasEnd, b.full():
 			return nil // the trace has ended before this item
 		}
-		b.add(item.Text, rec)
+		b.add(item.Text, &rec)
 	}
 	if id == "" || !b.hasEnd {
 		return nil

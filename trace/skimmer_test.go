@@ -17,7 +17,7 @@ func checkSkimmer(t *testing.T, log string) (skimmed int) {
 	var s trace.Skimmer
 	r := klog.NewReader(strings.NewReader(log), options)
 	for rec, err := r.Read(); err == nil; rec, err = r.Read() {
-		if got := s.Skim(&rec); got != nil {
+		if got := s.Skim(rec); got != nil {
 			var a trace.Assembler
 			equal(t, "the trace at "+rec.Pos.String(), []trace.Trace{*got}, a.Add(rec))
 			equal(t, "the traces left pending", a.Pending(), 0)
@@ -70,11 +70,11 @@ func TestSkimmerLeavesWhatIsNotOneWholeTrace(t *testing.T) {
 		"a damaged END":   head + "\nTrace[1]: [1s] END",
 		"a damaged start": "Trace[] END",
 	} {
-		if got := new(trace.Skimmer).Skim(&klog.Record{Severity: klog.Info, Text: text}); got != nil {
+		if got := new(trace.Skimmer).Skim(klog.Record{Severity: klog.Info, Text: text}); got != nil {
 			t.Errorf("%s: got %s", name, outline(*got))
 		}
 	}
-	if new(trace.Skimmer).Skim(&klog.Record{Text: whole}) != nil {
+	if new(trace.Skimmer).Skim(klog.Record{Text: whole}) != nil {
 		t.Error("foreign text was skimmed, though it can hold traces with no id")
 	}
 }
@@ -84,18 +84,18 @@ func TestSkimmerAllocatesNothing(t *testing.T) {
 	rec := klog.Record{Severity: klog.Info, Time: epoch, Text: strings.TrimSpace(text)}
 	var s trace.Skimmer
 	allocations := testing.AllocsPerRun(10, func() {
-		if s.Skim(&rec).Nested[0].Steps[0].Duration != 899*ms {
+		if s.Skim(rec).Nested[0].Steps[0].Duration != 899*ms {
 			t.Error("the step is misread")
 		}
 	})
 	equal(t, "allocations", allocations, 0)
 }
 
-func TestIsCall(t *testing.T) {
+func TestIsBackendCall(t *testing.T) {
 	for name, want := range map[string]bool{
 		"GuaranteedUpdate etcd3": true, "List etcd3": true, "cacher list": true, "Call mutating webhook": true,
 		"Get": false, "SerializeObject": false, "Reflector ListAndWatch": false, "": false,
 	} {
-		equal(t, name, trace.Trace{Name: name}.IsCall(), want)
+		equal(t, name, trace.Trace{Name: name}.IsBackendCall(), want)
 	}
 }

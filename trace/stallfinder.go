@@ -20,8 +20,8 @@ type SettledStall struct {
 //
 // It finds what [Stalls] finds, as long as the traces of a stream come nearly in the order of their ends: each at most
 // 10 s or 512 traces late. That holds for what an [Assembler] makes of a server's log. Where time goes back further, as
-// in logs that were joined, the stream is flushed and starts anew. When the traces held pass 32 MiB, the quietest
-// stream is flushed.
+// in logs that were joined, the stream is flushed and starts anew. When the traces held pass 32 MiB, it waits only for
+// those that are up to 10 s late, and if that is not enough it flushes the quietest streams.
 type StallFinder struct {
 	finder *stall.Finder[*Trace]
 	added  int // counts the calls of Add

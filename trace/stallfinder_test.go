@@ -123,3 +123,27 @@ func TestStallFinderHandsOutWhatItCannotHold(t *testing.T) {
 	}
 	equal(t, "requests in each stall", sizes, []int{32, 32, 32, 4})
 }
+
+// Together these streams pass the limit long before any of them has had 512 traces.
+func TestStallFinderCutsNoStallWhileOldTracesCanMakeRoom(t *testing.T) {
+	const streams, stallsEach, requests = 60, 50, 7
+	padding := strings.Repeat("x", 2<<10)
+	f := trace.NewStallFinder(nil)
+	var stalls []trace.SettledStall
+	for n := range stallsEach * requests {
+		for stream := range streams {
+			end := 20_000 * (1 + n/requests)
+			request := during(getNode, end-1000, end)
+			request.Stream, request.RawFields = fmt.Sprint(stream), padding
+			stalls = append(stalls, f.Add(&request)...)
+		}
+	}
+	if len(stalls) == 0 {
+		t.Fatal("the limit was not reached")
+	}
+	sizes := map[int]int{}
+	for _, s := range append(stalls, f.Flush()...) {
+		sizes[len(s.Members)]++
+	}
+	equal(t, "the stalls of each size", sizes, map[int]int{requests: streams * stallsEach})
+}

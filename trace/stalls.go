@@ -78,7 +78,7 @@ func memberOf(t *Trace, index int) (stall.Member[*Trace], bool) {
 	case isRequest:
 		return m, !r.LongRunning()
 	}
-	return m, t.IsCall()
+	return m, t.IsBackendCall()
 }
 
 func stallOf(found *stall.Stall[*Trace]) Stall {

@@ -47,9 +47,10 @@ func (t Trace) End() time.Time {
 // Request returns the API call that t is of, and false for any other trace, such as one of etcd or a webhook.
 func (t Trace) Request() (Request, bool) { return requestOf(&t) }
 
-// IsCall reports whether t is of a call to storage or to a webhook. Up to Kubernetes 1.25 such a call is a trace of its
-// own, and the only sign of what the request that made it waited for.
-func (t Trace) IsCall() bool {
+// IsBackendCall reports whether t is of a call that the API server made to storage or to a webhook. Up to Kubernetes 1.25
+// such a call is a trace of its own, and the only sign of what the request that made it waited for. From 1.26 it is
+// mostly nested in the trace of that request, and [Trace.Breakdown] counts its time.
+func (t Trace) IsBackendCall() bool {
 	class := kindOf(t.Name).class
 	return class == Storage || class == Webhook
 }

@@ -53,13 +53,24 @@ func (f *Finder[T]) Add(stream string, m *Member[T]) []Stall[T] {
 	if s.round.traces > lookahead {
 		stalls = f.settle(stalls, s, s.endRound())
 	}
+	if f.bytes > maxBytes {
+		stalls = f.makeRoom(stalls)
+	}
+	f.settled = stalls
+	return stalls
+}
 
-	for f.bytes > maxBytes {
+// makeRoom settles stalls early, and appends them. It frees a quarter of the memory at least, so that it is seldom needed.
+func (f *Finder[T]) makeRoom(stalls []Stall[T]) []Stall[T] {
+	// Most of what many streams hold waits only for the end of its round, and giving that up cuts no stall in two.
+	for s := range f.streams.Values() {
+		stalls = f.settle(stalls, s, s.latest.Add(-patience))
+	}
+	for f.bytes > maxBytes*3/4 {
 		_, quietest := f.streams.Oldest()
 		stalls = f.settleAll(stalls, quietest)
 		f.streams.Delete(quietest.stream)
 	}
-	f.settled = stalls
 	return stalls
 }
 
@@ -69,8 +80,8 @@ func (f *Finder[T]) takeBack() {
 		return
 	}
 	for _, s := range f.lenders {
-		s.requests.dropLeft()
-		s.calls.dropLeft()
+		s.requests.dropDeparted()
+		s.calls.dropDeparted()
 	}
 	clear(f.lenders)
 	clear(f.settled)

@@ -5,19 +5,19 @@ import (
 	"sort"
 )
 
-// A queue has members in the order of their ends. Those that have left it stay in place until dropLeft is called, so
-// that a stall can lend them to its caller.
+// A queue has members in the order of their ends. Those that have departed stay in place until dropDeparted is called,
+// so that a stall can lend them to its caller.
 type queue[T any] struct {
 	members []Member[T]
-	// left is how many of members, at the front, have left.
-	left int
+	// departed is how many of members, at the front, are no longer in the queue.
+	departed int
 }
 
-func (q *queue[T]) held() []Member[T] { return q.members[q.left:] }
+func (q *queue[T]) held() []Member[T] { return q.members[q.departed:] }
 
-func (q *queue[T]) dropLeft() { q.members, q.left = slices.Delete(q.members, 0, q.left), 0 }
+func (q *queue[T]) dropDeparted() { q.members, q.departed = slices.Delete(q.members, 0, q.departed), 0 }
 
-// insert puts a copy of m after the members that end no later, which is mostly all of them. None may have left.
+// insert puts a copy of m after the members that end no later, which is mostly all of them. None may have departed.
 func (q *queue[T]) insert(m *Member[T]) {
 	n := len(q.members)
 	q.members = append(q.members, *m)
@@ -28,10 +28,10 @@ func (q *queue[T]) insert(m *Member[T]) {
 	}
 }
 
-// keepLast lets all but the last n members leave, and returns their size.
+// keepLast lets all but the last n members depart, and returns their size.
 func (q *queue[T]) keepLast(n int) (bytes int) {
-	for ; q.left < len(q.members)-n; q.left++ {
-		bytes += q.members[q.left].Bytes
+	for ; q.departed < len(q.members)-n; q.departed++ {
+		bytes += q.members[q.departed].Bytes
 	}
 	return bytes
 }
