@@ -128,6 +128,18 @@ func numbered(records int) podtest.Pod {
 }
 
 func TestARestartInMidReadLosesAndRepeatsNothing(t *testing.T) {
+	// Now and then the stop comes at a moment after which the receiver sends nothing again. That must lose nothing either,
+	// but it does not show that repeats are dropped.
+	for range 5 {
+		if restartInMidRead(t) {
+			return
+		}
+	}
+	t.Fatal("the receiver never sent an entry again")
+}
+
+// restartInMidRead checks that every record arrives once, and reports whether the receiver sent any of them again.
+func restartInMidRead(t *testing.T) (sentAgain bool) {
 	pod, b := numbered(30_000), newBackend(t)
 	n := newNode(t, "node", b.address)
 	n.write(pod, pod.Lines)
@@ -145,10 +157,11 @@ func TestARestartInMidReadLosesAndRepeatsNothing(t *testing.T) {
 	b.setRefuses(nil)
 	agent = n.start(small)
 	agent.waitFor("the last record", func() bool { return hasLast(b, pod) })
-	require.Positive(t, agent.own("processor_klog_repeats"), "entries that the receiver sent again")
+	sentAgain = agent.own("processor_klog_repeats") > 0
 	agent.stop()
 	require.Equal(t, len(pod.Lines), b.entryCount())
 	b.result.Check(t, podtest.Library(t, pod))
+	return sentAgain
 }
 
 // hasLast reports whether the backend has the last record of a numbered pod.
