@@ -119,6 +119,13 @@ func checkRuns(t *testing.T, s *incident.Summary, want []phases.Run) {
 	equal(t, "runs", s.Runs, incident.Runs(want...))
 }
 
+// In klog's text format such a message is searched only as a warning, but a JSON log writes every warning as info.
+func TestAWarningInAJSONLogIsRead(t *testing.T) {
+	const failure = "failed to list *v1.Pod: the server is currently unable to handle the request"
+	r := joinText(t, `{"ts":1714557600000.1,"caller":"cache/reflector.go:539","msg":"`+failure+`\n","v":0}`+"\n")
+	contains(t, "the evidence", only(t, r, incident.KindCondition).Condition.First.Text, failure)
+}
+
 // A trace waits for 512 others before its stall is settled. Here each of them is in a block of the input of its own.
 func TestTracesThatWaitKeepFewBlocksAlive(t *testing.T) {
 	t.Run("one reader", func(t *testing.T) { checkFewBlocksLive(t, func(n int) int64 { return int64(n * blockSize) }) })

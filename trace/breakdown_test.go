@@ -167,3 +167,12 @@ func TestDominant(t *testing.T) {
 	equal(t, "half", trace.Breakdown{Webhook: 5, Unaccounted: 5}.Dominant().String(), "unknown")
 	fixture.RoundTrip(t, []trace.Class{"", trace.Storage, "added-later"})
 }
+
+func TestAWriteThatIsOnlyAHeadTimedOutIfItIsWhole(t *testing.T) {
+	write := trace.Trace{Name: "Update", Start: epoch, Total: 7 * time.Second}
+	equal(t, "a whole trace", write.Breakdown(), trace.Breakdown{Storage: 7 * time.Second, Inferred: true})
+	undated, cut := write, write
+	undated.Start, cut.Truncated = time.Time{}, true
+	equal(t, "with no start", undated.Breakdown(), trace.Breakdown{Unaccounted: 7 * time.Second})
+	equal(t, "with lines missing", cut.Breakdown(), trace.Breakdown{Unaccounted: 7 * time.Second})
+}
