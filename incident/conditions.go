@@ -24,14 +24,12 @@ type conditionCollector struct {
 }
 
 func (c *conditionCollector) add(records []klog.Record, routes []route) {
-	for i := range records {
-		rec := records[i]
-		rec.Text = routes[i].textFor(telltale.Health, &rec)
-		if conditions := c.monitor.Add(rec); conditions != nil {
+	for rec := range asRouted(telltale.Health, records, routes) {
+		if conditions := c.monitor.Add(*rec); conditions != nil {
 			c.take(conditions)
 		}
 		if reason := c.monitor.Harmless(); reason != "" && rec.Severity >= klog.Warning {
-			c.countHarmless(reason, &records[i])
+			c.countHarmless(reason, rec)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/klogparse/klogparse/internal/audit"
@@ -14,8 +15,8 @@ import (
 // few find anything in its text. The others get it without the text, and so do not search that again.
 // Package phases always gets it: that goes by the first bytes of a message, and makes no search that could be saved.
 type route struct {
-	// readers are the analysers that get the text.
-	readers telltale.Analysers
+	// needText are the analysers that get the text.
+	needText telltale.Analysers
 	// redacted is set if the record has the bodies of audit events, in which the analysers would find errors. It is the
 	// text without those. Package health still gets the bodies, as it reads the events itself.
 	redacted *string
@@ -26,12 +27,25 @@ type route struct {
 // textFor returns the text that an analyser gets of rec.
 func (r *route) textFor(analyser telltale.Analysers, rec *klog.Record) string {
 	switch {
-	case r.readers&analyser == 0:
+	case r.needText&analyser == 0:
 		return ""
 	case r.redacted != nil && analyser != telltale.Health:
 		return *r.redacted
 	}
 	return rec.Text
+}
+
+// asRouted yields the records as an analyser gets them.
+func asRouted(analyser telltale.Analysers, records []klog.Record, routes []route) iter.Seq[*klog.Record] {
+	return func(yield func(*klog.Record) bool) {
+		for i := range records {
+			rec := records[i]
+			rec.Text = routes[i].textFor(analyser, &rec)
+			if !yield(&rec) {
+				return
+			}
+		}
+	}
 }
 
 // A dispatcher works out routes. A route depends on its record alone.
@@ -54,9 +68,9 @@ func (d *dispatcher) route(rec *klog.Record) route {
 	// Only in klog's own text format does the level say what a record is, and only with its newlines where it ends.
 	isPlainKlog := rec.Severity != 0 && rec.Logger == "" && rec.Flags&(klog.JSON|klog.Collapsed) == 0
 	if isPlainKlog && isLoneLine(rec.Text) {
-		return route{readers: readersOfLine(rec)}
+		return route{needText: whoNeedsLine(rec)}
 	}
-	r := route{readers: telltale.All}
+	r := route{needText: telltale.All}
 	// With --audit-log-path=- events stand between the records, and so look like further lines of one.
 	if rec.Severity == 0 || audit.EventsBelow(rec.Text) < len(rec.Text) {
 		if redacted := audit.Redact(rec); len(redacted) != len(rec.Text) {
@@ -71,7 +85,7 @@ func (d *dispatcher) route(rec *klog.Record) route {
 	r.trace = d.nextTrace()
 	r.trace.read(t, rec)
 	if isPlainKlog && rec.Severity == klog.Info {
-		r.readers = telltale.In(feed.Searchable(rec)) | telltale.Trace | telltale.Phases
+		r.needText = telltale.In(feed.Searchable(rec)) | telltale.Trace | telltale.Phases
 	}
 	return r
 }
@@ -89,8 +103,8 @@ func isLoneLine(text string) bool {
 	return !strings.HasPrefix(strings.TrimPrefix(text, `"`), "Trace") && strings.IndexByte(text, '\n') < 0
 }
 
-// readersOfLine returns the analysers that can find something in a lone line.
-func readersOfLine(rec *klog.Record) telltale.Analysers {
+// whoNeedsLine returns the analysers that can find something in a lone line.
+func whoNeedsLine(rec *klog.Record) telltale.Analysers {
 	// Every warning is either explained or counted, and the request log is read by its attributes.
 	if rec.Severity > klog.Info || strings.HasSuffix(rec.File, "httplog.go") {
 		return telltale.All &^ telltale.Trace

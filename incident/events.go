@@ -28,10 +28,8 @@ func newEventCollector(opts *admission.OutageOptions, limit int) eventCollector 
 }
 
 func (c *eventCollector) add(records []klog.Record, routes []route) {
-	for i := range records {
-		rec := records[i]
-		rec.Text = routes[i].textFor(telltale.Admission, &rec)
-		if events := c.decoder.Add(rec); events != nil {
+	for rec := range asRouted(telltale.Admission, records, routes) {
+		if events := c.decoder.Add(*rec); events != nil {
 			c.take(events)
 		}
 	}

@@ -45,10 +45,8 @@ const leastPrograms = 100
 const loopEnds = 16
 
 func (c *runCollector) add(records []klog.Record, routes []route) {
-	for i := range records {
-		rec := records[i]
-		rec.Text = routes[i].textFor(telltale.Phases, &rec)
-		if runs := c.tracker.Add(rec); runs != nil {
+	for rec := range asRouted(telltale.Phases, records, routes) {
+		if runs := c.tracker.Add(*rec); runs != nil {
 			c.take(runs)
 		}
 	}

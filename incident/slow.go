@@ -27,7 +27,7 @@ type traceCollector struct {
 	stalls               keeper
 
 	calls  recentCalls
-	pinned pinnedInput
+	blocks blockReleaser
 }
 
 func newTraceCollector(opts *trace.StallOptions, limit int) traceCollector {
@@ -45,7 +45,7 @@ func (c *traceCollector) add(records []klog.Record, routes []route) {
 		switch {
 		case nothingPending && r.trace != nil:
 			c.take(r.trace)
-		case !nothingPending || r.readers&telltale.Trace != 0:
+		case !nothingPending || r.needText&telltale.Trace != 0:
 			rec := records[i]
 			rec.Text = r.textFor(telltale.Trace, &rec)
 			c.takeAssembled(c.assembler.Add(rec))
@@ -64,8 +64,10 @@ func (c *traceCollector) takeAssembled(traces []trace.Trace) {
 func (c *traceCollector) take(t *countedTrace) {
 	c.taken++
 	t.number = c.taken
-	if t.sharesBlock && c.pinned.add(t.rec.Pos.Offset) {
-		c.releaseBlocks()
+	c.blocks.add(&t.traceHead)
+	if c.blocks.isDue() {
+		c.blocks.release(c.waitingHeads)
+		c.spells.detach()
 	}
 	if t.canBeInStall() {
 		member := stall.Member[traceHead]{
@@ -85,39 +87,15 @@ func (c *traceCollector) take(t *countedTrace) {
 	}
 }
 
-// pinnedInput estimates how much of the input the latest skimmed traces can keep alive.
-type pinnedInput struct {
-	// bytes counts from the latest release of blocks, at which the trace with the number released was taken.
-	bytes    int64
-	released int
-	// offset is that of the latest trace.
-	offset int64
-}
-
-// add takes the offset of a trace, and reports whether it is time to release blocks.
-func (p *pinnedInput) add(offset int64) bool {
-	const blockSize, limit = 64 << 10, 2 << 20
-	if offset > p.offset {
-		p.bytes += offset - p.offset
-	} else {
-		p.bytes += blockSize // The caller has begun with another reader, whose offsets start anew.
-	}
-	p.offset = offset
-	return p.bytes >= limit
-}
-
-// releaseBlocks detaches the heads that were waiting already when it was last called. Most are dropped much sooner and
-// are never copied. But in a log with few traces, each that waits would keep a block of the input alive.
-func (c *traceCollector) releaseBlocks() {
-	for _, waiting := range [...]iter.Seq[*traceHead]{c.stallFinder.Held(), slices.Values(c.calls.calls)} {
-		for t := range waiting {
-			if t.number < c.pinned.released {
-				t.detach()
+// waitingHeads yields the heads that a later trace may yet need.
+func (c *traceCollector) waitingHeads(yield func(*traceHead) bool) {
+	for _, heads := range [...]iter.Seq[*traceHead]{c.stallFinder.Held(), slices.Values(c.calls.calls)} {
+		for t := range heads {
+			if !yield(t) {
+				return
 			}
 		}
 	}
-	c.spells.detach()
-	c.pinned.bytes, c.pinned.released = 0, c.taken
 }
 
 // keep offers a trace to k.

@@ -12,15 +12,14 @@ import (
 type timeRange struct{ start, end time.Time }
 
 func (r *timeRange) include(t time.Time) {
-	switch {
-	case t.After(r.end): // as it mostly is
-		if r.start.IsZero() {
-			r.start = t
-		}
-		r.end = t
-	case t.IsZero():
-	case r.start.IsZero() || t.Before(r.start):
+	if t.IsZero() {
+		return
+	}
+	if r.start.IsZero() || t.Before(r.start) {
 		r.start = t
+	}
+	if t.After(r.end) {
+		r.end = t
 	}
 }
 
@@ -69,7 +68,8 @@ func (s *logSpan) add(rec *klog.Record) {
 		return
 	}
 	otherProcess := rec.PID != s.own.pid && rec.PID != 0 && s.own.pid != 0
-	if otherProcess && rec.Stream == s.own.stream && s.visited < maxQuoted {
+	sameStream := rec.Stream == s.own.stream
+	if otherProcess && sameStream && s.visited < maxQuoted {
 		if s.visited > 0 || rec.Time.Sub(s.own.time).Abs() > nearestOtherZone {
 			s.visit.include(rec.Time)
 			s.visited++
@@ -77,10 +77,10 @@ func (s *logSpan) add(rec *klog.Record) {
 		}
 	}
 	if s.visited > 0 {
-		s.endVisit(rec.PID == s.own.pid && rec.Stream == s.own.stream)
+		s.endVisit(rec.PID == s.own.pid && sameStream)
 	}
 	s.covered.include(rec.Time)
-	s.own.stream, s.own.pid, s.own.time, s.own.announces = rec.Stream, rec.PID, rec.Time, strings.HasSuffix(rec.Text, ":")
+	s.own = spanRecord{rec.Stream, rec.PID, rec.Time, strings.HasSuffix(rec.Text, ":")}
 }
 
 // addAuditEvents takes foreign text, whose only times that count are those of an audit log.

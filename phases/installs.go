@@ -80,10 +80,7 @@ func noteService(run *runState, m *match) {
 		switch a.Key {
 		case "service":
 			if namespace, service, ok := a.Object(); ok {
-				name = a.Value
-				if len(name) != len(namespace)+len("/")+len(service) { // as in JSON, where it is an object
-					name = namespace + "/" + service
-				}
+				name = namespace + "/" + service
 			}
 		case "clusterIPs":
 			ips = a.Value
@@ -105,7 +102,7 @@ func addresses(s string) []string {
 	var ips []string
 	for s != "" {
 		n := 0
-		for n < len(s) && !partsAddresses(s[n]) {
+		for n < len(s) && !separatesAddresses(s[n]) {
 			n++
 		}
 		word := strings.TrimPrefix(strings.TrimPrefix(s[:n], "IPv4:"), "IPv6:")
@@ -121,4 +118,4 @@ func addresses(s string) []string {
 	return ips
 }
 
-func partsAddresses(c byte) bool { return c == '[' || c == ']' || c == '"' || c == ' ' }
+func separatesAddresses(c byte) bool { return c == '[' || c == ']' || c == '"' || c == ' ' }

@@ -105,7 +105,7 @@ func isListFailure(rec *klog.Record) bool {
 		return false
 	}
 	phrases := listPhrases().Find(head(rec.Text))
-	return phrases.Pop() == failedList && phrases.IsEmpty()
+	return phrases.Has(failedList) && !phrases.Has(otherList)
 }
 
 // addError counts a warning or an error for the runs of its process. The row is the record's marker, or noMarker.

@@ -22,8 +22,8 @@ type Skimmer struct {
 // one, as the example does, and flush it at the end of the log.
 //
 // The next call overwrites the trace and its slices, so a copy of *t is not safe to keep either. To keep a trace, give
-// rec to an Assembler. Its strings stay valid, but they are cut from rec, and keep a block of the input alive unless they
-// are copied with [strings.Clone].
+// rec to an Assembler. The strings of a skimmed trace do stay valid. They are cut from rec, and keep a block of the input
+// alive unless they are copied with [strings.Clone].
 func (s *Skimmer) Skim(rec klog.Record) *Trace {
 	if rec.Severity == 0 {
 		return nil

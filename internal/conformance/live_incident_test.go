@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -51,7 +50,7 @@ func TestLiveIncidents(t *testing.T) {
 		subject, log string
 		start        time.Time
 	}{
-		{c.causeOfFreeze(t), "", "scheduler-0.log", frozen},
+		{incident.CauseEtcdUnavailable, "", "scheduler-0.log", frozen},
 		{incident.CauseWebhookFailing, leaseWebhook, "scheduler-1.log", blocked},
 	} {
 		got := found[i]
@@ -67,22 +66,6 @@ func TestLiveIncidents(t *testing.T) {
 			t.Errorf("the lease that is lost in %s is no effect of %s", want.log, got.Cause)
 		}
 	}
-}
-
-// frozenInSync matches what etcd 3.4 and later ones log of a write to their disk that took ten seconds or more.
-var frozenInSync = regexp.MustCompile(`(?:wal: sync duration of |"slow fdatasync","took":")\d\d+\.\d+s`)
-
-// causeOfFreeze returns the cause that the logs show of a frozen etcd. Now and then the signal stops it inside a write to
-// its disk. It then logs that the write took as long as the freeze, which is just what a stalled disk looks like.
-func (c *liveCluster) causeOfFreeze(t *testing.T) incident.Cause {
-	log, err := os.ReadFile(c.etcd.log)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if frozenInSync.Match(log) {
-		return incident.CauseEtcdSlow
-	}
-	return incident.CauseEtcdUnavailable
 }
 
 // startLeader starts a scheduler, and returns once it holds the lease.

@@ -83,8 +83,35 @@ func (p *liveProcess) await(t *testing.T, what string, cond func() bool) {
 	}
 }
 
-// freeze stops the process, and returns when none of its threads can answer any more.
+// freeze stops the process at a moment when it is not flushing a file. An etcd that is stopped inside a flush logs
+// "wal: sync duration of 17s" afterwards, which is the sign of another fault: a stalled disk.
 func (p *liveProcess) freeze(t *testing.T) {
+	t.Helper()
+	p.await(t, "a moment with no flush", func() bool {
+		p.suspend(t)
+		if !p.isFlushing() {
+			return true
+		}
+		p.signal(t, syscall.SIGCONT)
+		return false
+	})
+}
+
+// isFlushing reports whether a thread of the suspended process was stopped in fsync or fdatasync.
+func (p *liveProcess) isFlushing() bool {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/syscall", p.cmd.Process.Pid))
+	for _, name := range threads {
+		call, _ := os.ReadFile(name) // a thread that has ended is in no call
+		number, _, _ := strings.Cut(string(call), " ")
+		if number == fmt.Sprint(syscall.SYS_FSYNC) || number == fmt.Sprint(syscall.SYS_FDATASYNC) {
+			return true
+		}
+	}
+	return false
+}
+
+// suspend stops the process, and returns when none of its threads can answer any more.
+func (p *liveProcess) suspend(t *testing.T) {
 	t.Helper()
 	p.signal(t, syscall.SIGSTOP)
 	p.await(t, "SIGSTOP to take effect", func() bool {

@@ -59,21 +59,19 @@ func plainDuration(s string) (time.Duration, bool) {
 	if strings.HasSuffix(number, "m") {
 		number, places = number[:len(number)-1], 6
 	}
-	var digits int64
-	point := len(number)
-	for i := range len(number) {
-		if c := number[i]; ascii.IsDigit(c) {
-			digits = 10*digits + int64(c-'0')
-		} else if c == '.' && point == len(number) {
-			point, places = i, places-(len(number)-i-1)
-		} else {
-			return 0, false
-		}
-	}
-	if !ok || point == 0 || point > maxWholeDigits || places < 0 {
+	whole := ascii.Digits(number)
+	if !ok || whole == 0 || whole > maxWholeDigits {
 		return 0, false
 	}
-	return time.Duration(digits * powersOfTen[places]), true
+	fraction, hasPoint := strings.CutPrefix(number[whole:], ".")
+	if !hasPoint && fraction != "" {
+		return 0, false
+	}
+	if len(fraction) > places || ascii.Digits(fraction) < len(fraction) {
+		return 0, false
+	}
+	nanoseconds := int64(ascii.Number(number[:whole]))*powersOfTen[places] + int64(ascii.Number(fraction))*powersOfTen[places-len(fraction)]
+	return time.Duration(nanoseconds), true
 }
 
 var powersOfTen = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9}
