@@ -252,3 +252,36 @@ func TestFailedConversionsSayWhetherTheyLastToTheEnd(t *testing.T) {
 		}
 	}
 }
+
+// Once etcd demands a login, the leaders give up within seconds, and the API server goes on failing.
+func TestAFaultThatOutlastsItsIncidentIsTold(t *testing.T) {
+	line := func(second int, text string) string {
+		return fmt.Sprintf("%c1225 15:%02d:%02d.000000       1 %s\n", text[0], 34+second/60, second%60, text[2:])
+	}
+	const refusal = "etcdserver: user name is empty"
+	screen := func(lastFailure int) result {
+		dir := t.TempDir()
+		for _, lease := range []string{"kube-system/kube-scheduler", "kube-system/kube-controller-manager"} {
+			var log strings.Builder
+			for second := 0; second < 10; second += 2 {
+				log.WriteString(line(second, "E leaderelection.go:448] error retrieving resource lock "+lease+": "+refusal))
+			}
+			log.WriteString(line(10, "I leaderelection.go:297] failed to renew lease "+lease+": context deadline exceeded"))
+			log.WriteString(line(10, `E server.go:319] "Leaderelection lost"`))
+			write(t, dir, filepath.Base(lease)+".log", log.String())
+		}
+		var log strings.Builder
+		for second := 1; second <= lastFailure; second += 2 {
+			log.WriteString(line(second, `E controller.go:195] "Failed to update lease" err="`+refusal+`"`))
+		}
+		write(t, dir, "apiserver.log", log.String())
+		return triage(t, "", dir)
+	}
+	screen(71).says(t, "Leases were lost together", "A lease could not be read or written, 36 times", "to 15:35:11, where its log ends")
+
+	brief := screen(21)
+	brief.says(t, "Leases were lost together")
+	if strings.Contains(brief.stdout, "A lease could not be read or written") {
+		t.Errorf("a fault that ends soon after the incident is told twice:\n%s", brief.stdout)
+	}
+}

@@ -29,14 +29,15 @@ func (v *clusterView) others() *section {
 	return s
 }
 
-// leftOver returns the findings that count and are part of no incident.
+// leftOver returns the findings that count and that no incident tells the whole of.
 func (v *clusterView) leftOver() []*incident.Finding {
 	explained := map[int]bool{}
 	restarted := map[string]bool{} // the logs of API servers whose restart is an incident
 	for _, in := range v.report.Incidents {
 		for _, i := range slices.Concat(in.Signs, in.Effects) {
-			explained[i] = true
-			if f := &v.report.Findings[i]; in.Cause == incident.CauseAPIServerDown && len(f.Runs) > 0 {
+			f := &v.report.Findings[i]
+			explained[i] = explained[i] || !outlasts(f, &in)
+			if in.Cause == incident.CauseAPIServerDown && len(f.Runs) > 0 {
 				restarted[f.Log] = true
 			}
 		}
@@ -64,6 +65,16 @@ func (v *clusterView) leftOver() []*incident.Finding {
 		}
 	}
 	return found
+}
+
+// outlasts reports whether f is a fault that goes on to the end of its log, long after an incident that it began with is
+// over. The incident's story would then leave the reader thinking that all is well again.
+func outlasts(f *incident.Finding, in *incident.Incident) bool {
+	const recovery = 30 * time.Second // Clients back off, so their errors lag behind the end of the cause.
+	if f.Condition == nil || !f.Condition.Ongoing {
+		return false
+	}
+	return f.End.Sub(in.End) > recovery
 }
 
 // explainsAllOutages reports whether each outage of a webhook is part of an incident. The calls in an audit log have no
