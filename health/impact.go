@@ -117,6 +117,10 @@ var kinds = map[Kind]kindRow{
 		gap: shortGap, degraded: []threshold{{count: 5, span: 5 * time.Second}},
 		hint: "find the client by the user agent of the 401s in the audit log, and renew its token or certificate",
 	},
+	AuthServiceFailing: {
+		gap: retryGap, startup: time.Minute, degraded: repeated,
+		hint: "the clients that only this service can vouch for are turned away: check that it runs, and that the API server reaches and trusts it",
+	},
 	CertificateExpired: {
 		gap: backoffGap, degraded: once, broken: sustained,
 		hint: "renew the certificate (kubeadm certs check-expiration) and restart its holder, and check the clocks",

@@ -51,12 +51,21 @@ func knownReason(text string) string {
 	return ""
 }
 
+// nextSteps follow an error in some messages, and say what the program does about it.
+var nextSteps = [...]string{
+	". Reconnecting...",           // older releases of gRPC, after a failed dial
+	"; reinitializing...",         // the API server's watch cache
+	", falling back to slow path", // leader election, from 1.30
+}
+
 // errorEnd returns what follows the last colon in the first line of a decoded error, since Go wraps an error by
 // putting words before it. It returns "" for a text that has no colon.
 func errorEnd(text string) string {
 	const longest = 200
 	text, _, _ = strings.Cut(text, "\n")
-	text, _, _ = strings.Cut(text, ". Reconnecting...") // Older releases of gRPC end every failed dial with this.
+	for _, nextStep := range nextSteps {
+		text, _, _ = strings.Cut(text, nextStep)
+	}
 	i := strings.LastIndex(text, ": ")
 	if i < 0 || len(text)-i > longest {
 		return ""
@@ -64,6 +73,10 @@ func errorEnd(text string) string {
 	// The system's own words mean little without the file: "open /run/flannel/subnet.env: no such file or directory".
 	if call := strings.LastIndex(text[:i], ": "); call >= 0 && len(text)-call <= longest && namesFile(text[call+2:i]) {
 		i = call
+	}
+	// Nor do etcd's without its name: "etcdserver: user name is empty".
+	if strings.HasSuffix(text[:i], ": etcdserver") {
+		i -= len(": etcdserver")
 	}
 	// The kubelet quotes an error inside its message.
 	end := strings.TrimSpace(strings.ReplaceAll(text[i+2:], `\"`, `"`))

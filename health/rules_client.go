@@ -22,6 +22,11 @@ var clientRules = []rule{
 			"no such host", "client connection lost", `": unexpected EOF`, "server misbehaving", "host is down",
 		),
 	},
+	// A load balancer with no server behind it takes the connection and closes it: Get "https://192.0.2.10:6443/api": EOF
+	{
+		kind: APIServerUnreachable, subject: apiServerAddress, needsSubject: true, unless: passedOn,
+		says: list("https://"), with: list(`": EOF`), reason: "EOF",
+	},
 	// kubectl
 	{
 		kind: APIServerUnreachable, says: list("was refused - did you specify the right host"),

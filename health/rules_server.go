@@ -27,6 +27,16 @@ var serverRules = []rule{
 	},
 
 	{kind: AuthenticationFailed, says: list("Unable to authenticate the request"), unless: list("context canceled", `Post `)},
+	{
+		kind: AuthServiceFailing, subject: calledHost, unless: list("context canceled"),
+		says: list("Failed to make webhook authorizer request", "Failed to make webhook authenticator request", "oidc authenticator: initializing plugin"),
+		note: (*stream).noteAuthService,
+	},
+	// The request that this call was for logs its error again, with no words of its own: Post "https://192.0.2.5/authorize": EOF
+	{
+		kind: AuthServiceFailing, says: list("https://"), unless: list("context canceled"), when: (*stream).namedAuthService,
+		subject: calledAuthService, needsSubject: true, tally: uncounted,
+	},
 	// Go has one error for both ends of a certificate's life: "current time T is before T2" is a clock that is behind.
 	// The certificate of a webhook is for package admission.
 	{
@@ -95,6 +105,20 @@ func remoteHost(_ *stream, text string) string {
 	return address[:max(0, strings.LastIndexByte(address, ':'))]
 }
 
+// calledHost returns the address in the first URL of an error.
+func calledHost(_ *stream, text string) string {
+	host, _ := firstURL(text)
+	return host
+}
+
+// calledAuthService is like calledHost, but returns "" for any other address than that of the service which has failed.
+func calledAuthService(s *stream, text string) string {
+	if host := calledHost(s, text); host == s.authService {
+		return host
+	}
+	return ""
+}
+
 // timedOutPath returns the path of the request in any of these:
 //
 //	"Timeout or abort while handling" method="PUT" URI="/api/v1/nodes/a?timeout=5s"
@@ -109,12 +133,11 @@ func timedOutPath(_ *stream, text string) string {
 }
 
 // certificateHolder returns the serial number of a client's certificate, as SN=7, or the address of a server.
-func certificateHolder(_ *stream, text string) string {
+func certificateHolder(s *stream, text string) string {
 	if i := strings.Index(text, "certificate SN="); i >= 0 {
 		return firstWord(text[i+len("certificate "):])
 	}
-	host, _ := firstURL(text)
-	return host
+	return calledHost(s, text)
 }
 
 // apiService returns the name in the aggregator's messages, such as "v1beta1.metrics.k8s.io failed with: ...".

@@ -38,6 +38,17 @@ func zap(level, rest string) string {
 
 // wordings are model-labelled. Each is a record, and the kind, subject and reason of each condition that it gives.
 var wordings = []struct{ log, want string }{
+	{errorLine(`Failed to make webhook authorizer request: Post "https://192.0.2.5:8443/authorize?timeout=30s": dial tcp 192.0.2.5:8443: connect: connection refused`), "auth-service-failing|192.0.2.5:8443|connection refused"},
+	{
+		errorLine(`Failed to make webhook authorizer request: Post "https://192.0.2.5/a": EOF`) + errorLine(`Post "https://192.0.2.5/a": EOF`) + errorLine(`Post "https://192.0.2.6/a": EOF`),
+		`auth-service-failing|192.0.2.5|EOF; unexplained|Post _ EOF|EOF`,
+	},
+	{errorLine(`Failed to make webhook authenticator request: Post "https://192.0.2.5:8443/v1?timeout=30s": context deadline exceeded`), "auth-service-failing|192.0.2.5:8443|context deadline exceeded"},
+	{errorLine(`oidc authenticator: initializing plugin: Get "https://id.example.com/.well-known/openid-configuration": x509: certificate signed by unknown authority`), "auth-service-failing|id.example.com|certificate signed by unknown authority"},
+	{errorLine(`Unable to write event: Post "https://192.0.2.10:8443/api/v1/namespaces/a/events": EOF`), "apiserver-unreachable|192.0.2.10:8443|EOF"},
+	{errorLine(`"Failed to update lease" err="Put \"https://192.0.2.10:6443/apis/coordination.k8s.io/v1/namespaces/a/leases/b\": EOF"`), "apiserver-unreachable|192.0.2.10:6443|EOF; lease-failing|a/b|EOF"},
+	{errorLine("Failed to update lock optimistically: etcdserver: user name is empty, falling back to slow path"), "lease-failing||etcdserver: user name is empty"},
+	{errorLine("cacher (pods): unexpected ListAndWatch error: failed to list *core.Pod: illegal base64 data; reinitializing..."), "watch-failing|*core.Pod|illegal base64 data"},
 	{errorLine("watch chan error: etcdserver: no leader"), "etcd-no-leader||etcdserver: no leader"},
 	{zap("info", `"raft.node: a1 lost leader b2 at term 8"`), "etcd-no-leader||no leader"},
 	{zap("info", `"raft.node: a1 changed leader from b2 to c3 at term 9"`), "etcd-election|c3|a new leader"},

@@ -35,6 +35,8 @@ type stream struct {
 	lostLease string
 	// apiServiceFailed is when the aggregator last named an APIService that is down.
 	apiServiceFailed time.Time
+	// authService is the address of the service for authentication or authorization that last failed an API server.
+	authService string
 	// willRetry is set while minikube quotes the output of a kubeadm that it is going to run again.
 	willRetry bool
 	// proxyFamilies knows which of its rules kube-proxy last failed to write.
@@ -103,6 +105,10 @@ func (s *stream) noteServing(text string) {
 func (s *stream) noteAPIService(string) { s.apiServiceFailed = s.now }
 
 func (s *stream) namedAPIService() bool { return s.within(backoffGap, s.apiServiceFailed) }
+
+func (s *stream) noteAuthService(text string) { s.authService = strings.Clone(calledHost(s, text)) }
+
+func (s *stream) namedAuthService() bool { return s.authService != "" }
 
 func (s *stream) noteLeader(string) { s.awaitsLeader = false }
 

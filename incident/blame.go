@@ -67,7 +67,7 @@ func blameLostLeases(signals timeline) {
 		var renewals []*signal
 		for _, s := range own {
 			switch {
-			case s.condition != nil && s.condition.Kind == health.LeaseFailing:
+			case s.isAboutLease():
 				renewals = append(renewals, s)
 			case s.is(leaseLost, programStops) && s.blame == noBlame:
 				followRenewals(s, renewals)

@@ -149,7 +149,7 @@ var chains = []chain{
 	{
 		// Leaders do not lose their leases together by chance, so this is one incident even with no cause in sight.
 		cause: "", proof: []sign{leaseLost}, gap: time.Minute,
-		holds:   hitsSeveralLeaders,
+		holds: hitsSeveralLeaders, describe: nameRenewalError,
 		effects: noService, explains: []blame{noBlame, blameTimeout, blameEtcd, blameConnection},
 		settledBy: []string{apiServerLog, etcdLog, auditLog},
 		hint: "read why the renewals before each loss failed; after timeouts, check the API server, etcd, and the load " +

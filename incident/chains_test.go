@@ -234,12 +234,56 @@ func TestTheExitOfEtcdIsEvidenceForItsOutage(t *testing.T) {
 
 func TestLeasesLostWithNoKnownCauseKeepTheirErrors(t *testing.T) {
 	r := joinNamed(t, map[string]string{"a": losesLease(0, leaseDenied), "b": losesLease(2, leaseDenied)})
-	equal(t, "the incidents", brief(r), []string{"unknown at 0: a b"})
+	equal(t, "the incidents", brief(r), []string{"unknown forbidden at 0: a b"})
 	isRenewal := func(i int) bool {
 		c := r.Findings[i].Condition
 		return c != nil && strings.HasPrefix(c.Reason, `User "a" cannot get`) && c.Subject == "ops/lock"
 	}
 	equal(t, "a failed renewal is among the effects", slices.ContainsFunc(r.Incidents[0].Effects, isRenewal), true)
+}
+
+func TestLeasesLostToOneErrorAreNamedAfterIt(t *testing.T) {
+	const untrusted = leaseGet + "tls: failed to verify certificate: x509: certificate signed by unknown authority"
+	const lock = "E leaderelection.go:436] error retrieving resource lock ops/lock: "
+	for _, tt := range []struct{ a, b, subject, hint string }{
+		{untrusted, untrusted, "certificate signed by unknown authority", "made anew"},
+		{lock + "Unauthorized", lock + "Unauthorized", "Unauthorized", "token has expired"},
+		{leaseDenied, strings.Replace(leaseDenied, `User "a"`, `User "b"`, 1), "forbidden", "kubectl auth can-i"},
+		{lock + "etcdserver: user name is empty", lock + "etcdserver: user name is empty", "etcdserver: user name is empty", "etcd's log"},
+		{lock + "the moon is full", lock + "the moon is full", "the moon is full", "search the API server's log"},
+		{untrusted, lock + "Unauthorized", "", "read why the renewals"},
+		{leaseTimesOut, leaseTimesOut, "", "read why the renewals"},
+	} {
+		in := joinNamed(t, map[string]string{"a": losesLease(0, tt.a), "b": losesLease(2, tt.b)}).Incidents[0]
+		if in.Cause != "" || in.Subject != tt.subject || !strings.Contains(in.Hint, tt.hint) {
+			t.Errorf("%s\ngot cause %s, subject %q and hint %q; want none, %q and %q", tt.b, in.Cause, in.Subject, in.Hint, tt.subject, tt.hint)
+		}
+		equal(t, "it asks for etcd's log", slices.Contains(in.MissingLogs, "etcd"), tt.subject == "")
+	}
+}
+
+func TestAnUnknownCauseLastsWhileItsErrorDoes(t *testing.T) {
+	const renewal = "E leaderelection.go:436] error retrieving resource lock ops/lock: Unauthorized"
+	for heartbeat, wantEnd := range map[string]int{"Unauthorized": 90, "the moon is full": 12} {
+		in := joinNamed(t, map[string]string{
+			"a": losesLease(0, renewal), "b": losesLease(2, renewal),
+			"kubelet": every(3, 90, `E controller.go:195] "Failed to update lease" err="put: `+heartbeat+`"`),
+		}).Incidents[0]
+		equal(t, "the end beside "+heartbeat, int(in.End.Sub(morning).Seconds()), wantEnd)
+		equal(t, "ongoing beside "+heartbeat, in.Ongoing, wantEnd == 90)
+	}
+}
+
+func TestAStopOfEtcdThatCostsNoLeaseIsAnIncident(t *testing.T) {
+	const renewal = `E leaderelection.go:441] Failed to update lock: Put "https://127.0.0.1:6443/apis/coordination.k8s.io/v1/` +
+		`namespaces/ops/leases/lock?timeout=5s": context deadline exceeded`
+	leader := at(-600, "I leaderelection.go:271] successfully acquired lease ops/lock") + at(9, renewal)
+	logs := map[string]string{"api": apiServerBoots(-600) + at(10, etcdTimesOut), "a": leader}
+	equal(t, "with one leader", brief(joinNamed(t, logs)), nil)
+	logs["b"] = leader
+	equal(t, "with two", brief(joinNamed(t, logs)), []string{"etcd-unavailable at 4: a b"})
+	delete(logs, "api")
+	equal(t, "with no word of etcd", brief(joinNamed(t, logs)), nil)
 }
 
 func TestARestartOnAnotherNodeExplainsNothing(t *testing.T) {

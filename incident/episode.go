@@ -29,6 +29,8 @@ type episode struct {
 	proof, support, effects []*signal
 	// isStrong is set if some of the proof is not weak.
 	isStrong bool
+	// renewals is nil unless the cause is unknown.
+	renewals *failedRenewals
 	// all is every signal of the report, for a chain that must look beyond its own.
 	all timeline
 }
@@ -147,6 +149,7 @@ func (e *episode) gather() bool {
 		for _, s := range e.proof {
 			reach.explains = union(reach.explains, []blame{s.blame})
 		}
+		e.renewals = newFailedRenewals(e.proof)
 	}
 	earliestEffect := e.span.start.Add(-clockSkew)
 	// An API server that never gets past etcd refuses its clients from the start, long before it gives up and exits.
@@ -164,9 +167,14 @@ func (e *episode) gather() bool {
 		case s.is(apiServerStart, apiServerShutdown) && e.isElsewhere(s):
 		case e.isUnnamedProof(s), s.is(e.chain.support...):
 			e.support = append(e.support, s)
-		case !s.span.start.Before(earliestEffect) && reach.takes(s) && e.canAffect(s):
+		case !s.failsAt().Before(earliestEffect) && reach.takes(s) && e.canAffect(s):
 			e.effects = append(e.effects, s)
 			reach.follow(s)
+			// An unknown cause shows only in the failed renewals, so it lasts for as long as they do.
+			if e.renewals != nil && e.renewals.add(s) {
+				e.span.include(s.span.end)
+				reach.end = later(reach.end, s.span.end)
+			}
 			latestEffect = reach.end.Add(aftermath)
 		}
 	}

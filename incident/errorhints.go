@@ -140,6 +140,10 @@ var errorHints = []struct {
 		"check that the API server can fetch /.well-known/openid-configuration below the issuer's URL, and trusts that server's CA",
 	},
 	{
+		[]string{"Error in audit plugin "},
+		"these events are missing from the audit trail: check the audit webhook, or the disk of --audit-log-path",
+	},
+	{
 		[]string{"rejected our request for an unknown reason"},
 		"that is HTTP 400 with no explanation: check that the server's URL starts with https, and any proxy on the way",
 	},

@@ -17,6 +17,7 @@ type Incident struct {
 	// Level is the worst level of its findings, and at least [LevelWarn].
 	Level Level `json:"level"`
 	// Subject is the thing at fault, if the logs name it. Each [Cause] says what that is.
+	// If the cause is unknown, it is the error with which all the leaders failed to renew their leases, unless that is a timeout.
 	Subject string `json:"subject,omitzero"`
 	// Start is when the cause first showed. The fault itself may have begun a few seconds earlier.
 	Start time.Time `json:"start"`

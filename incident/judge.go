@@ -82,11 +82,21 @@ func timesOutWidely(e *episode) bool {
 	if isPeakOfSlowness(e) {
 		return false
 	}
-	seen := slices.DeleteFunc(slices.Clone(e.proof), func(s *signal) bool { return s.routine })
-	if writersOf(seen) >= fewTimes {
+	if writersOf(notRoutine(e.proof)) >= fewTimes || leadersWaitToo(e) {
 		return true
 	}
 	return e.isStrong && (e.count() >= fewTimes || e.hurts(requestsFailed, clientFails, leaseLost, apiServerExit))
+}
+
+// leadersWaitToo reports whether several programs could not renew their leases while a call to etcd timed out. An etcd
+// that stops for under ten seconds costs no lease, and on a quiet cluster the API server logs just one such call.
+func leadersWaitToo(e *episode) bool {
+	return len(notRoutine(e.proof)) > 0 && writersOf(notRoutine(aboutLeases(e.effects))) >= 2
+}
+
+// notRoutine returns the signals that are no part of a boot or an orderly shutdown.
+func notRoutine(signals []*signal) []*signal {
+	return slices.DeleteFunc(slices.Clone(signals), func(s *signal) bool { return s.routine })
 }
 
 // isPeakOfSlowness reports whether some seconds of timeouts lie inside a long spell in which etcd itself logs slow work.

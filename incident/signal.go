@@ -110,6 +110,21 @@ type writer struct {
 
 func (s *signal) writer() writer { return writer{s.log, s.stream} }
 
+// failsAt returns when s first showed. A client's call that timed out is dated by its start, and fails only after its wait:
+//
+//	Put "https://127.0.0.1:6443/apis/coordination.k8s.io/v1/namespaces/a/leases/b?timeout=5s": context deadline exceeded
+func (s *signal) failsAt() time.Time {
+	if s.is(clientFails) {
+		return s.span.start.Add(s.longest)
+	}
+	return s.span.start
+}
+
+// isAboutLease reports whether s is the errors of reading or writing a lease.
+func (s *signal) isAboutLease() bool {
+	return s.condition != nil && s.condition.Kind == health.LeaseFailing
+}
+
 // is reports whether s has one of the signs.
 func (s *signal) is(signs ...sign) bool { return slices.Contains(signs, s.sign) }
 

@@ -34,12 +34,7 @@ func (e *episode) incident(logs []*logView, findings []Finding) Incident {
 	for _, s := range withSign(e.support, serverLoops) {
 		in.Level = graver(in.Level, findings[s.finding].Level)
 	}
-	// The timeouts that follow an election show the same outage, and for longer.
-	for _, s := range withSign(e.effects, etcdTimeout, etcdLongWait) {
-		if in.Cause == CauseEtcdUnavailable && !s.routine {
-			in.End = later(in.End, s.span.end)
-		}
-	}
+	e.widenByEffects(&in)
 	if c := e.proof[0].condition; c != nil {
 		in.Hint = cmp.Or(hintForError(c.Reason, c.First.Text), in.Hint)
 	}
@@ -50,6 +45,26 @@ func (e *episode) incident(logs []*logView, findings []Finding) Incident {
 	return in
 }
 
+// widenByEffects makes an outage of etcd begin and end with those of its effects that tell its time better than the proof.
+func (e *episode) widenByEffects(in *Incident) {
+	if in.Cause != CauseEtcdUnavailable {
+		return
+	}
+	// The timeouts that follow an election show the same outage, and for longer.
+	for _, s := range notRoutine(withSign(e.effects, etcdTimeout, etcdLongWait)) {
+		in.End = later(in.End, s.span.end)
+	}
+	if !e.proof[0].is(etcdTimeout) {
+		return
+	}
+	// A call to etcd that times out tells only when it gave up. A renewal that does also tells since when it had waited.
+	for _, s := range aboutLeases(e.effects) {
+		if s.longest > 0 && s.span.start.Before(in.Start) {
+			in.Start = s.span.start
+		}
+	}
+}
+
 // isOngoing reports whether all the logs end before the proof, at its own pace, would have shown again.
 func (e *episode) isOngoing(end time.Time, logs []*logView) bool {
 	// A cluster that has a leader again falls silent, so its logs end with the outage.
@@ -57,12 +72,16 @@ func (e *episode) isOngoing(end time.Time, logs []*logView) bool {
 	if e.proof[0].is(etcdNoLeader) && slices.ContainsFunc(withSign(e.support, etcdElection), endsIt) {
 		return false
 	}
-	pace := e.lasts() / time.Duration(max(e.count(), 1))
+	shownBy := e.proof
+	if e.renewals != nil {
+		shownBy = e.renewals.alike // A lease is lost in a moment, but the errors that cost it can go on.
+	}
+	pace := e.lasts() / time.Duration(max(mostInOneLog(shownBy), 1))
 	recovered := end.Add(max(2*pace, clockSkew))
 	if slices.ContainsFunc(logs, func(log *logView) bool { return log.info.End.After(recovered) }) {
 		return false
 	}
-	return slices.ContainsFunc(e.proof, func(s *signal) bool { return s.condition == nil || s.condition.Ongoing })
+	return slices.ContainsFunc(shownBy, func(s *signal) bool { return s.condition == nil || s.condition.Ongoing })
 }
 
 // indexes returns the findings of the signals, each once.

@@ -293,12 +293,12 @@ func TestAFaultThatOutlastsItsIncidentIsTold(t *testing.T) {
 		return fmt.Sprintf("%c1225 15:%02d:%02d.000000       1 %s\n", text[0], 34+second/60, second%60, text[2:])
 	}
 	const refusal = "etcdserver: user name is empty"
-	screen := func(lastFailure int) result {
+	screen := func(ofLeaders string, lastFailure int) result {
 		dir := t.TempDir()
 		for _, lease := range []string{"kube-system/kube-scheduler", "kube-system/kube-controller-manager"} {
 			var log strings.Builder
 			for second := 0; second < 10; second += 2 {
-				log.WriteString(line(second, "E leaderelection.go:448] error retrieving resource lock "+lease+": "+refusal))
+				log.WriteString(line(second, "E leaderelection.go:448] error retrieving resource lock "+lease+": "+ofLeaders))
 			}
 			log.WriteString(line(10, "I leaderelection.go:297] failed to renew lease "+lease+": context deadline exceeded"))
 			log.WriteString(line(10, `E server.go:319] "Leaderelection lost"`))
@@ -311,11 +311,15 @@ func TestAFaultThatOutlastsItsIncidentIsTold(t *testing.T) {
 		write(t, dir, "apiserver.log", log.String())
 		return triage(t, "", dir)
 	}
-	screen(71).says(t, "Leases were lost together", "A lease could not be read or written, 36 times", "to 15:35:11, where its log ends")
+	screen(refusal, 71).says(t, "Leases could not be renewed ("+refusal+") from 15:34:00 to 15:35:11, where the input ends")
 
-	brief := screen(21)
+	// If the leaders only time out, the API server's error does not prolong their incident.
+	const timeout = "context deadline exceeded"
+	screen(timeout, 71).says(t, "Leases were lost together", "A lease could not be read or written, 36 times", "to 15:35:11, where its log ends")
+
+	brief := screen(timeout, 21)
 	// With no known cause, the story itself gives the error of the renewals.
-	brief.says(t, "Leases were lost together", "effect  A lease could not be read or written, in 3 logs: user name is empty")
+	brief.says(t, "Leases were lost together", "effect  A lease could not be read or written, in 3 logs, most often: "+refusal)
 	if strings.Count(brief.stdout, "A lease could not be read or written") > 1 {
 		t.Errorf("a fault that ends soon after the incident is told twice:\n%s", brief.stdout)
 	}

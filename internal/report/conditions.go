@@ -31,6 +31,7 @@ var faultNames = map[health.Kind]string{
 	health.FailedRequests:        "Requests failed",
 	health.ThrottledRequests:     "Requests were throttled",
 	health.AuthenticationFailed:  "Clients failed to authenticate",
+	health.AuthServiceFailing:    "A service that authenticates or authorizes clients failed",
 	health.CertificateExpired:    "A certificate had expired",
 	health.Undecryptable:         "Stored data could not be decrypted",
 	health.APIServiceUnavailable: "An aggregated API was down",

@@ -61,6 +61,14 @@ var incidentNames = map[incident.Cause]string{
 	"":                                  "Leases were lost together",
 }
 
+// incidentName says what happened, without the subject.
+func incidentName(in *incident.Incident) string {
+	if in.Cause == "" && in.Subject != "" {
+		return "Leases could not be renewed" // The subject is the error.
+	}
+	return cmp.Or(incidentNames[in.Cause], in.Cause.String())
+}
+
 // missingNames name the logs that would settle a cause.
 var missingNames = map[string]string{"etcd": "etcd's log", "kube-apiserver": "the API server's log", "audit": "the audit log"}
 
@@ -146,12 +154,12 @@ func (v *clusterView) story(in *incident.Incident) *story {
 
 // headline gives "etcd was unavailable (127.0.0.1:2379) from 15:17:32 to 15:17:48; 2 leases were lost".
 func (v *clusterView) headline(in *incident.Incident) string {
-	text := cmp.Or(incidentNames[in.Cause], in.Cause.String())
+	text := incidentName(in)
 	if in.Orderly {
 		text += " for an orderly restart"
 	}
 	text += v.subjectOf(in) + v.period(in.Start, in.End)
-	if in.Cause == "" {
+	if in.Cause == "" && in.Subject == "" {
 		text += ", with no known cause"
 	}
 	if in.Ongoing {

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -111,7 +110,7 @@ func (v *clusterView) seriesHeadline(same []*story) string {
 		longest, ongoing = max(longest, in.End.Sub(in.Start)), ongoing || in.Ongoing
 	}
 	in := same[0].incident
-	text := cmp.Or(incidentNames[in.Cause], in.Cause.String()) + v.subjectOf(in) + " " + times(len(same)) + v.period(first, last)
+	text := incidentName(in) + v.subjectOf(in) + " " + times(len(same)) + v.period(first, last)
 	if ongoing {
 		text += ", where the input ends"
 	}
