@@ -21,7 +21,7 @@ var reasons = []string{
 	// an error on the server ("Internal Server Error: ... connection refused") has prevented the request from succeeding
 	"an error on the server",
 	"connection refused", "connection reset by peer", "no route to host", "network is unreachable", "no such host",
-	"i/o timeout", "TLS handshake timeout", "client connection lost", "Client.Timeout exceeded",
+	closedBefore, "i/o timeout", "TLS handshake timeout", "client connection lost", "Client.Timeout exceeded",
 	"unable to return a response in the time allotted", "request did not complete within", "Handler timeout",
 	"token has expired", "token has been invalidated", "invalid bearer token", "Unauthorized",
 	"the server could not find the requested resource", "the server is currently unable to handle the request",
@@ -30,6 +30,10 @@ var reasons = []string{
 	"nil pointer dereference", "index out of range", "assignment to entry in nil map",
 	"context deadline exceeded", "context canceled", "operation was canceled",
 }
+
+// closedBefore is for a connection that was closed. client-go tries a read again until its time is up, so the error starts
+// as a timeout: "context deadline exceeded - error from a previous attempt: EOF".
+const closedBefore = "error from a previous attempt: EOF"
 
 // cutShort are the reasons that only say that the caller has stopped waiting.
 var cutShort = []string{"context deadline exceeded", "context canceled", "operation was canceled"}
@@ -45,10 +49,14 @@ var reasonIndex = func() *phrase.Index {
 // knownReason returns the one of reasons that text has, or "".
 func knownReason(text string) string {
 	found := reasonIndex.Find(text)
-	if i := found.Pop(); i >= 0 {
+	switch i := found.Pop(); {
+	case i < 0:
+		return ""
+	case reasons[i] == closedBefore:
+		return "EOF"
+	default:
 		return reasons[i]
 	}
-	return ""
 }
 
 // nextSteps follow an error in some messages, and say what the program does about it.

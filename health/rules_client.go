@@ -25,7 +25,7 @@ var clientRules = []rule{
 	// A load balancer with no server behind it takes the connection and closes it: Get "https://192.0.2.10:6443/api": EOF
 	{
 		kind: APIServerUnreachable, subject: apiServerAddress, needsSubject: true, unless: passedOn,
-		says: list("https://"), with: list(`": EOF`), reason: "EOF",
+		says: list("https://"), with: list(`": EOF`, closedBefore), reason: "EOF",
 	},
 	// kubectl
 	{
@@ -33,8 +33,9 @@ var clientRules = []rule{
 		subject: wordAfter("connection to the server "), reason: "connection refused",
 	},
 	{
-		kind: APIServerTimeout, subject: apiServerAddress, needsSubject: true, unless: passedOn, took: clientTimeout,
-		says: list("Client.Timeout exceeded", "context deadline exceeded", "i/o timeout", "TLS handshake timeout"),
+		kind: APIServerTimeout, subject: apiServerAddress, needsSubject: true, took: clientTimeout,
+		unless: append(list(closedBefore, "connection reset by peer"), passedOn...),
+		says:   list("Client.Timeout exceeded", "context deadline exceeded", "i/o timeout", "TLS handshake timeout"),
 	},
 	// These are the API server's own 504.
 	{

@@ -27,11 +27,14 @@ var serverRules = []rule{
 	},
 
 	{kind: AuthenticationFailed, says: list("Unable to authenticate the request"), unless: list("context canceled", `Post `)},
+	{kind: AuthServiceFailing, says: list("oidc authenticator: initializing plugin"), subject: calledHost},
+	// The kubelet and other servers log the same words for their calls to the API server, which are for these resources.
 	{
-		kind: AuthServiceFailing, subject: calledHost, unless: list("context canceled"),
-		says: list("Failed to make webhook authorizer request", "Failed to make webhook authenticator request", "oidc authenticator: initializing plugin"),
-		note: (*stream).noteAuthService,
+		kind: AuthServiceFailing, says: authWebhookErrors, unless: list("context canceled", "/tokenreviews", "/subjectaccessreviews"),
+		subject: calledHost, needsSubject: true, note: (*stream).noteAuthService,
 	},
+	// With no URL in the error, only the program tells the two apart.
+	{kind: AuthServiceFailing, says: authWebhookErrors, unless: list("context canceled"), when: (*stream).startedAsAPIServer},
 	// The request that this call was for logs its error again, with no words of its own: Post "https://192.0.2.5/authorize": EOF
 	{
 		kind: AuthServiceFailing, says: list("https://"), unless: list("context canceled"), when: (*stream).namedAuthService,
@@ -95,8 +98,9 @@ var serverRules = []rule{
 }
 
 var (
-	aggregatorEchoes = list("no endpoints available", `" not found`, "DiscoveryManager")
-	handshakeErrors  = list("TLS handshake error from", "rejected connection")
+	aggregatorEchoes  = list("no endpoints available", `" not found`, "DiscoveryManager")
+	authWebhookErrors = list("Failed to make webhook authorizer request", "Failed to make webhook authenticator request")
+	handshakeErrors   = list("TLS handshake error from", "rejected connection")
 )
 
 // remoteHost returns the address of a client, without its port.

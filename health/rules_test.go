@@ -43,6 +43,8 @@ var wordings = []struct{ log, want string }{
 		errorLine(`Failed to make webhook authorizer request: Post "https://192.0.2.5/a": EOF`) + errorLine(`Post "https://192.0.2.5/a": EOF`) + errorLine(`Post "https://192.0.2.6/a": EOF`),
 		`auth-service-failing|192.0.2.5|EOF; unexplained|Post _ EOF|EOF`,
 	},
+	{errorLine(`Failed to make webhook authenticator request: Post "https://192.0.2.10:6443/apis/authentication.k8s.io/v1/tokenreviews": EOF`), "apiserver-unreachable|192.0.2.10:6443|EOF"},
+	{errorLine(`Get "https://192.0.2.10:6443/api/v1/nodes/a": context deadline exceeded - error from a previous attempt: EOF`), "apiserver-unreachable|192.0.2.10:6443|EOF"},
 	{errorLine(`Failed to make webhook authenticator request: Post "https://192.0.2.5:8443/v1?timeout=30s": context deadline exceeded`), "auth-service-failing|192.0.2.5:8443|context deadline exceeded"},
 	{errorLine(`oidc authenticator: initializing plugin: Get "https://id.example.com/.well-known/openid-configuration": x509: certificate signed by unknown authority`), "auth-service-failing|id.example.com|certificate signed by unknown authority"},
 	{errorLine(`Unable to write event: Post "https://192.0.2.10:8443/api/v1/namespaces/a/events": EOF`), "apiserver-unreachable|192.0.2.10:8443|EOF"},

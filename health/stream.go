@@ -81,6 +81,8 @@ func (s *stream) notLongRunning() bool {
 // A healthy one installs its first API within a second or two.
 func (s *stream) reachedStorage() bool { return !s.awaitsStorage || s.booting() }
 
+func (s *stream) startedAsAPIServer() bool { return s.isAPIServer }
+
 func (s *stream) hadLeader() bool { return !s.awaitsLeader }
 
 func (s *stream) noteStart(string) { s.boot, s.stop = s.now, time.Time{} }

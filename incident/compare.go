@@ -17,7 +17,7 @@ type Comparison struct {
 	Phases []string `json:"phases"`
 	// Boots has the last boot of each log that shows one from its start.
 	Boots []Boot `json:"boots"`
-	// Outlier is nil if no phase can be compared, or none differs.
+	// Outlier is nil if no phase can be compared, or none differs by more than 50 ms.
 	Outlier *Outlier `json:"outlier,omitempty"`
 }
 
@@ -45,6 +45,9 @@ type Outlier struct {
 	Usual time.Duration `json:"usual_ns"`
 }
 
+// leastDifference is by how much a phase must be longer than usual to be worth a word. Two boots are never quite alike.
+const leastDifference = 50 * time.Millisecond
+
 // compareBoots returns nil if there is nothing to compare.
 func compareBoots(logs []*Summary) *Comparison {
 	var boots []Boot
@@ -60,7 +63,7 @@ func compareBoots(logs []*Summary) *Comparison {
 		return nil
 	}
 	c := &Comparison{Phases: slices.Clone(apiServerPhases), Boots: boots}
-	var widest time.Duration
+	widest := leastDifference
 	for _, phase := range c.Phases {
 		o, ok := slowestIn(phase, boots)
 		if ok && o.Length-o.Usual > widest {

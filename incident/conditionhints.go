@@ -15,6 +15,7 @@ var conditionHints = []struct {
 }{
 	{keepsControlPlaneDown, hintControlPlaneLoop},
 	{isAboutIPv6Rules, "a cluster with only IPv4 does without these rules; if it has Services of IPv6, check the kernel's modules for it"},
+	{isLeaseConflict, "another process keeps writing the same lease: look for two nodes, or two API servers, with one host name"},
 	{
 		isOfWatchCache,
 		"the API server cannot read this resource from its own storage, and the end of the error says why: " +
@@ -36,6 +37,15 @@ func conditionHint(c *health.Condition) string {
 
 func isAboutIPv6Rules(c *health.Condition) bool {
 	return c.Kind == health.ProxySyncFailed && c.Subject == proxyrules.IPv6
+}
+
+// isLeaseConflict reports whether a heartbeat keeps finding its lease changed. Candidates for a leader's lease are meant
+// to meet each other, so their conflicts do not count.
+//
+//	controller.go:195] "Failed to update lease" err="Operation cannot be fulfilled on leases...: the object has been modified; ..."
+func isLeaseConflict(c *health.Condition) bool {
+	isOfElection := strings.Contains(c.First.Source, "leaderelection.go")
+	return c.Kind == health.LeaseFailing && c.Reason == "the object has been modified" && !isOfElection
 }
 
 // isOfWatchCache reports whether the lists that fail are an API server's own, and not a client's:

@@ -31,25 +31,26 @@ type episode struct {
 	isStrong bool
 	// renewals is nil unless the cause is unknown.
 	renewals *failedRenewals
-	// all is every signal of the report, for a chain that must look beyond its own.
-	all timeline
+	// all is every signal of the report, and logs every log, for a chain that must look beyond its own.
+	all  timeline
+	logs []*logView
 }
 
 // findIncidents returns the incidents that the signals show, in the order of their starts.
 func findIncidents(signals timeline, logs []*logView, findings []Finding) []Incident {
 	placeOnNodes(logs)
-	link(signals)
+	link(signals, logs)
 	signals.pack()
 	incidents := []Incident{}
 	for i := range chains {
-		for _, e := range chains[i].episodes(signals) {
+		for _, e := range chains[i].episodes(signals, logs) {
 			if !e.gather() || !e.chain.holds(e) {
 				continue
 			}
 			for _, s := range slices.Concat(e.proof, e.support, e.effects) {
 				s.taken = true
 			}
-			incidents = append(incidents, e.incident(logs, findings))
+			incidents = append(incidents, e.incident(findings))
 		}
 	}
 	slices.SortStableFunc(incidents, func(a, b Incident) int { return a.Start.Compare(b.Start) })
@@ -57,7 +58,7 @@ func findIncidents(signals timeline, logs []*logView, findings []Finding) []Inci
 }
 
 // episodes splits the proof of c that no incident has yet into episodes.
-func (c *chain) episodes(all timeline) []*episode {
+func (c *chain) episodes(all timeline, logs []*logView) []*episode {
 	proof := slices.DeleteFunc(withSign(all, c.proof...), func(s *signal) bool { return s.taken })
 	var found []*episode
 	for _, same := range group.By(proof, c.subjectOf) {
@@ -66,7 +67,7 @@ func (c *chain) episodes(all timeline) []*episode {
 			if open != nil && s.span.start.Sub(open.span.end) <= c.gap {
 				open.add(s)
 			} else if !s.routine {
-				open = &episode{chain: c, subject: c.subjectOf(s), span: s.span, proof: []*signal{s}, isStrong: !s.weak, all: all}
+				open = &episode{chain: c, subject: c.subjectOf(s), span: s.span, proof: []*signal{s}, isStrong: !s.weak, all: all, logs: logs}
 				found = append(found, open)
 			}
 		}

@@ -27,6 +27,9 @@ type Incident struct {
 	Ongoing bool `json:"ongoing,omitzero"`
 	// Orderly reports that the API server of a [CauseAPIServerDown] was shut down, and did not crash.
 	Orderly bool `json:"orderly,omitzero"`
+	// StillRunning reports that the address of a [CauseAPIServerDown] refused connections although every API server of
+	// the input went on logging. What was down is then a load balancer, or a server whose log is missing.
+	StillRunning bool `json:"still_running,omitzero"`
 	// Evidence is up to eight records that show the cause, in order of time. If the cause is unknown, they are the
 	// lost leases that make it an incident.
 	Evidence []Ref `json:"evidence"`
@@ -74,7 +77,8 @@ const (
 	CauseEtcdSlow Cause = "etcd-slow"
 	// CauseEtcdFull means that etcd had reached its quota and refused writes.
 	CauseEtcdFull Cause = "etcd-full"
-	// CauseAPIServerDown means that an API server refused connections. Subject is its address.
+	// CauseAPIServerDown means that connections to an API server were refused, or were closed by its load balancer.
+	// Subject is the address.
 	CauseAPIServerDown Cause = "apiserver-down"
 	// CauseWebhookFailing means that the calls to an admission webhook failed. Subject is its name, and those of the
 	// other webhooks of its Service that failed with it.

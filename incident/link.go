@@ -9,12 +9,13 @@ import (
 )
 
 // link lets the signals of different logs explain each other, and puts them in order.
-func link(signals timeline) {
+func link(signals timeline, logs []*logView) {
 	signals.sort()
 	linkByAuditID(signals)
 	linkByKey(signals)
 	linkWebhooks(signals)
 	weakenSingleMembers(signals)
+	takeDropsForRefusals(signals, logs)
 	blameLostLeases(signals)
 	signals.sort() // a lost lease now starts with its errors
 }

@@ -20,8 +20,17 @@ type logView struct {
 	// likelyRoles are those that only the source file or the kind of some record suggests. They keep the report from
 	// asking for a log that it has been given, and count for nothing else.
 	likelyRoles []string
+	// serverRuns are its runs of an API server.
+	serverRuns []serverRun
 	// programs names what runs in each of its streams.
 	programs map[string]string
+}
+
+// A serverRun is the time from the first to the last record of one API server.
+type serverRun struct {
+	timeRange
+	// showsStart is false if the log begins in the middle of the run.
+	showsStart bool
 }
 
 // The roles, as [Incident.MissingLogs] names them.
@@ -67,6 +76,9 @@ func viewOf(s *Summary, info *LogInfo) *logView {
 		view.programs[r.Stream] = cmp.Or(string(r.Component), r.Program)
 		if r.Component == phases.APIServer || r.Component == phases.EtcdServer {
 			view.roles = append(view.roles, string(r.Component))
+		}
+		if r.Component == phases.APIServer {
+			view.serverRuns = append(view.serverRuns, serverRun{timeRange{cmp.Or(r.Start, s.Log.Start), r.End}, !r.Start.IsZero()})
 		}
 	}
 	// The middle of a log shows no run, but only an API server traces requests, and only etcd logs these faults.

@@ -23,8 +23,8 @@ func observe(s *Summary, log *logView, findings []Finding, first int) []*signal 
 				continue
 			}
 			sig.log, sig.finding = log, first+i
-			if sig.is(refused) && isBooting(s.Runs, sig) {
-				sig.routine = true
+			if sig.is(refused) || sig.wasDropped {
+				sig.routine = isUsualWait(s.Runs, sig)
 			}
 			sig.weak = sig.weak || sig.routine
 			all = append(all, sig)
@@ -90,7 +90,7 @@ func conditionSignals(c *health.Condition) []*signal {
 	}
 	s := &signal{
 		sign: kind, blame: blameOf(c), subject: c.Subject, span: timeRange{c.Start, c.End}, count: c.Count, longest: c.Longest,
-		weak: c.Impact == health.Minor, routine: c.AtBoot || c.AtShutdown,
+		weak: c.Impact == health.Minor, routine: c.AtBoot || c.AtShutdown, wasDropped: isDropped(c),
 		stream: c.Stream, pos: c.First.Pos, text: c.First.Text, condition: c,
 	}
 	switch {

@@ -114,6 +114,14 @@ func classOf(r *Run) phases.FailureClass {
 	return r.Waiting.Class
 }
 
+// isUsualWait reports whether a client's failed connections are those of one that starts or stops with its cluster.
+func isUsualWait(runs []Run, s *signal) bool {
+	if s.span.end.Sub(s.span.start) > longestBoot {
+		return false
+	}
+	return s.routine || isBooting(runs, s)
+}
+
 // isBooting reports whether the program that s comes from had started, and had not yet got to do its work.
 func isBooting(runs []Run, s *signal) bool {
 	after, _ := slices.BinarySearchFunc(runs, s.pos.Offset+1, func(r Run, offset int64) int { return cmp.Compare(r.Pos.Offset, offset) })

@@ -26,6 +26,8 @@ type signal struct {
 	weak bool
 	// routine is set if it is part of a boot or an orderly shutdown. Such a signal is weak.
 	routine bool
+	// wasDropped is set if a client's connections to the API server were taken and then closed.
+	wasDropped bool
 	// isFatal is set for a wait for etcd that kept an API server from booting.
 	isFatal bool
 

@@ -8,28 +8,6 @@ import (
 	"github.com/klogparse/klogparse/klog"
 )
 
-// A timeRange is the earliest and the latest of some times. The zero value has none.
-type timeRange struct{ start, end time.Time }
-
-func (r *timeRange) include(t time.Time) {
-	if t.IsZero() {
-		return
-	}
-	if r.start.IsZero() || t.Before(r.start) {
-		r.start = t
-	}
-	if t.After(r.end) {
-		r.end = t
-	}
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
 // A logSpan finds the time that a log covers. It leaves out records that a process only quotes from another machine,
 // whose clock may be in another zone:
 //
@@ -102,9 +80,4 @@ func (s *logSpan) endVisit(quoted bool) {
 func (s *logSpan) finish() timeRange {
 	s.endVisit(s.own.announces)
 	return s.covered
-}
-
-// distance returns how far t lies outside r.
-func (r *timeRange) distance(t time.Time) time.Duration {
-	return max(r.start.Sub(t), t.Sub(r.end), 0)
 }

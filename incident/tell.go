@@ -9,7 +9,7 @@ import (
 )
 
 // incident returns the incident that e stands for.
-func (e *episode) incident(logs []*logView, findings []Finding) Incident {
+func (e *episode) incident(findings []Finding) Incident {
 	signs := timeline(slices.Concat(e.proof, e.support))
 	effects := timeline(e.effects)
 	if e.chain.cause == "" {
@@ -22,7 +22,7 @@ func (e *episode) incident(logs []*logView, findings []Finding) Incident {
 	in := Incident{
 		Cause: e.chain.cause, Level: LevelWarn, Start: e.span.start, End: e.span.end, Hint: e.chain.hint,
 		Evidence: e.evidence(), Signs: indexes(signs), Effects: indexes(effects),
-		MissingLogs:  e.missing(logs),
+		MissingLogs:  e.missing(),
 		OrderGuessed: isOrderGuessed(slices.Concat(signs, effects)),
 	}
 	for _, s := range slices.Concat(e.proof, e.effects) {
@@ -38,7 +38,7 @@ func (e *episode) incident(logs []*logView, findings []Finding) Incident {
 	if c := e.proof[0].condition; c != nil {
 		in.Hint = cmp.Or(hintForError(c.Reason, c.First.Text), in.Hint)
 	}
-	in.Ongoing = e.isOngoing(in.End, logs)
+	in.Ongoing = e.isOngoing(in.End)
 	if e.chain.describe != nil {
 		e.chain.describe(e, &in)
 	}
@@ -66,7 +66,7 @@ func (e *episode) widenByEffects(in *Incident) {
 }
 
 // isOngoing reports whether all the logs end before the proof, at its own pace, would have shown again.
-func (e *episode) isOngoing(end time.Time, logs []*logView) bool {
+func (e *episode) isOngoing(end time.Time) bool {
 	// A cluster that has a leader again falls silent, so its logs end with the outage.
 	endsIt := func(election *signal) bool { return end.Sub(election.span.end) < time.Second }
 	if e.proof[0].is(etcdNoLeader) && slices.ContainsFunc(withSign(e.support, etcdElection), endsIt) {
@@ -78,7 +78,7 @@ func (e *episode) isOngoing(end time.Time, logs []*logView) bool {
 	}
 	pace := e.lasts() / time.Duration(max(mostInOneLog(shownBy), 1))
 	recovered := end.Add(max(2*pace, clockSkew))
-	if slices.ContainsFunc(logs, func(log *logView) bool { return log.info.End.After(recovered) }) {
+	if slices.ContainsFunc(e.logs, func(log *logView) bool { return log.info.End.After(recovered) }) {
 		return false
 	}
 	return slices.ContainsFunc(shownBy, func(s *signal) bool { return s.condition == nil || s.condition.Ongoing })
@@ -135,12 +135,12 @@ func (s *signal) faintness() int {
 }
 
 // missing returns the logs that would settle the cause, of those that no log of the input stands in for.
-func (e *episode) missing(logs []*logView) []string {
+func (e *episode) missing() []string {
 	var missing []string
 	for _, role := range e.chain.settledBy {
 		// A log that ends before the incident still counts: a healthy etcd is silent, and so is a dead API server.
 		covers := func(log *logView) bool { return log.mayBe(role) && !log.info.Start.After(e.span.end) }
-		if !slices.ContainsFunc(logs, covers) {
+		if !slices.ContainsFunc(e.logs, covers) {
 			missing = append(missing, role)
 		}
 	}

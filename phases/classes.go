@@ -152,6 +152,7 @@ var classes = []classRow{
 	{class: APIServerDown, weight: outage, signs: []sign{
 		{contains: `"http`, with: networkErrors, unless: otherServers},
 		{contains: "dial tcp ", with: requestPaths, unless: otherServers},
+		{contains: "error from a previous attempt: "}, // client-go has tried a request again until its time was up.
 		{with: []string{
 			"the server could not find the requested resource", "the server is currently unable", "the server was unable",
 			"the server rejected our request", "an error on the server", "wait for apiserver", "no matches for kind",

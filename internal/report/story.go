@@ -10,7 +10,6 @@ import (
 	"github.com/klogparse/klogparse/health"
 	"github.com/klogparse/klogparse/incident"
 	"github.com/klogparse/klogparse/internal/group"
-	"github.com/klogparse/klogparse/phases"
 )
 
 // A story is one incident in words: its steps in order of time, and what to do.
@@ -37,6 +36,8 @@ type step struct {
 
 	at       time.Time
 	findings []*incident.Finding
+	// isExit is set if it quotes the error that etcd or an API server exited with.
+	isExit bool
 }
 
 func (s *step) topic() topic { return topicOf(s.findings[0]) }
@@ -63,8 +64,11 @@ var incidentNames = map[incident.Cause]string{
 
 // incidentName says what happened, without the subject.
 func incidentName(in *incident.Incident) string {
-	if in.Cause == "" && in.Subject != "" {
+	switch {
+	case in.Cause == "" && in.Subject != "":
 		return "Leases could not be renewed" // The subject is the error.
+	case in.StillRunning:
+		return "Clients were refused although the API servers here kept running"
 	}
 	return cmp.Or(incidentNames[in.Cause], in.Cause.String())
 }
@@ -180,162 +184,4 @@ func (v *clusterView) subjectOf(in *incident.Incident) string {
 		return ""
 	}
 	return " (" + clip(in.Subject, max(v.Width, 200)) + ")"
-}
-
-// A topic is what the findings of one step have in common.
-type topic string
-
-const (
-	topicSlow    topic = "slow requests"
-	topicWebhook topic = "failed webhook calls"
-	topicRun     topic = "runs"
-)
-
-func topicOf(f *incident.Finding) topic {
-	switch {
-	case f.Stall != nil, f.Slow != nil, isCondition(f, health.SlowRequests):
-		return topicSlow
-	case f.Kind == incident.KindWebhookFailed:
-		return topicWebhook
-	case f.Condition != nil:
-		return topic(f.Condition.Kind)
-	}
-	return topicRun
-}
-
-// betterQuote sorts first the finding to point at: one that counts, and a component's own words before an audit event.
-func (v *clusterView) betterQuote(a, b *incident.Finding) int {
-	faults := func(f *incident.Finding) int {
-		switch {
-		case f.Level == incident.LevelNote:
-			return 2
-		case v.logs[f.Log].AuditEvents > 0:
-			return 1
-		}
-		return 0
-	}
-	return cmp.Compare(faults(a), faults(b))
-}
-
-// causeSteps gives a step for each topic of the evidence, the most telling first.
-func (v *clusterView) causeSteps(in *incident.Incident) []step {
-	if in.Cause == "" {
-		return nil
-	}
-	signs := map[topic][]*incident.Finding{}
-	for _, f := range v.findings(in.Signs) {
-		signs[topicOf(f)] = append(signs[topicOf(f)], f)
-	}
-	// Each start, shutdown or exit of an API server is a step of its own.
-	key := func(ref incident.Ref) string {
-		if t := topicOf(&v.report.Findings[ref.Finding]); t != topicRun {
-			return string(t)
-		}
-		return ref.Text
-	}
-	var steps []step
-	for _, refs := range group.By(in.Evidence, key) {
-		ref := slices.MinFunc(refs, func(a, b incident.Ref) int {
-			return v.betterQuote(&v.report.Findings[a.Finding], &v.report.Findings[b.Finding])
-		})
-		f := &v.report.Findings[ref.Finding]
-		if isCondition(f, health.FailedRequests) && len(signs[topicWebhook]) > 0 {
-			continue // these are the webhook's failed calls once more, as the audit log has them
-		}
-		s := step{Role: "cause", Where: v.place(ref.Log, ref.Pos), Quote: ref.Text, at: refs[0].Time, findings: signs[topicOf(f)]}
-		if topicOf(f) == topicRun {
-			s.Text, s.Quote, s.findings = v.tellOfServer(in, ref), "", []*incident.Finding{f}
-			if slices.ContainsFunc(f.Runs, func(r incident.Run) bool { return r.Pos == ref.Pos && r.Start.Equal(ref.Time) }) {
-				s.Role = "end"
-			}
-		} else {
-			s.Text = v.tell(in, s.findings)
-		}
-		steps = append(steps, s)
-	}
-	// What the API server did says more of its absence than one more kind of error, and a note says least.
-	weight := func(s step) int {
-		if s.topic() == topicRun {
-			return 1
-		}
-		return rankOf(slices.MinFunc(s.findings, gravestFirst).Level)
-	}
-	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Compare(weight(a), weight(b)) })
-	return steps
-}
-
-// tellOfServer words what ref points at: the exit of etcd, or the start, shutdown or exit of an API server.
-func (v *clusterView) tellOfServer(in *incident.Incident, ref incident.Ref) string {
-	for _, r := range v.report.Findings[ref.Finding].Runs {
-		if r.Failure != nil && r.Failure.Pos == ref.Pos {
-			return string(r.Component) + " exited: " + v.clip(cmp.Or(r.Reason, r.Failure.Text))
-		}
-	}
-	stoppedSilently := func(f incident.Finding) bool { return f.Program != nil && f.Program.SilentStops > 0 }
-	if !in.Orderly && slices.ContainsFunc(v.byLog[ref.Log], stoppedSilently) {
-		return ref.Text + " again; its run before just stops, as at a kill"
-	}
-	return ref.Text
-}
-
-// effectSteps gives a step for each topic of the effects, the most telling first.
-func (v *clusterView) effectSteps(in *incident.Incident) []step {
-	effects := v.findings(in.Effects)
-	if len(lostLeases(effects)) > 0 {
-		// A lost lease is told once, and not again as an exit.
-		effects = slices.DeleteFunc(effects, exitedForLease)
-		// Its failed renewals only repeat a cause that is known. If none is, their errors are the best lead.
-		if in.Cause != "" {
-			effects = slices.DeleteFunc(effects, func(f *incident.Finding) bool { return isCondition(f, health.LeaseFailing) })
-		}
-	}
-	var steps []step
-	for _, same := range group.By(effects, topicOf) {
-		slices.SortStableFunc(same, func(a, b *incident.Finding) int { return cmp.Or(v.betterQuote(a, b), timeOf(a).Compare(timeOf(b))) })
-		first := same[0]
-		at := timeOf(first)
-		if at.Before(in.Start) {
-			at = in.Start // a request that was under way is dated by its own start
-		}
-		steps = append(steps, step{
-			Role: "effect", Text: v.tell(in, same), Where: v.place(first.Log, first.Pos), Quote: quoteOf(first), at: at, findings: same,
-		})
-	}
-	slices.SortStableFunc(steps, func(a, b step) int {
-		graver := gravestFirst(slices.MinFunc(a.findings, gravestFirst), slices.MinFunc(b.findings, gravestFirst))
-		return cmp.Or(graver, cmp.Compare(logsOf(b.findings), logsOf(a.findings)))
-	})
-	return steps
-}
-
-func exitedForLease(f *incident.Finding) bool {
-	return len(f.Runs) > 0 && lastRun(f).Failure != nil && lastRun(f).Failure.Class == phases.LeaderElection
-}
-
-func lastRun(f *incident.Finding) *incident.Run { return &f.Runs[len(f.Runs)-1] }
-
-// timeOf returns when a finding happened. The span of a run is its whole life, and that of a lost lease its last attempt.
-func timeOf(f *incident.Finding) time.Time {
-	switch {
-	case len(f.Runs) > 0 && f.Runs[0].Failure != nil:
-		return f.Runs[0].End
-	case isCondition(f, health.LeaseLost):
-		return f.End
-	}
-	return f.Start
-}
-
-// quoteOf returns the record that a finding points at, if the finding has its text.
-func quoteOf(f *incident.Finding) string {
-	switch {
-	case f.Condition != nil:
-		return f.Condition.First.Text
-	case f.Admission != nil:
-		return f.Admission.First.Message
-	case len(f.Runs) > 0 && lastRun(f).Failure != nil:
-		return lastRun(f).Failure.Text
-	case len(f.Runs) > 0:
-		return lastRun(f).Waiting.Error.Text
-	}
-	return ""
 }

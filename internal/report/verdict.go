@@ -65,19 +65,18 @@ const mostHeadlines = 6
 func (v *clusterView) headlines(stories []*story, most int) []verdictLine {
 	const many = 4
 	type kind struct {
-		cause   incident.Cause
-		subject string
-		tone    tone
+		name, subject string
+		tone          tone
 	}
 	alike := map[kind][]*story{}
 	for _, s := range stories {
-		key := kind{s.incident.Cause, s.incident.Subject, s.Tone}
+		key := kind{incidentName(s.incident), s.incident.Subject, s.Tone}
 		alike[key] = append(alike[key], s)
 	}
 	var lines []verdictLine
 	untold := len(stories)
 	for _, s := range stories {
-		same := alike[kind{s.incident.Cause, s.incident.Subject, s.Tone}]
+		same := alike[kind{incidentName(s.incident), s.incident.Subject, s.Tone}]
 		isSeries := len(same) >= many
 		switch {
 		case isSeries && s != same[0]:
