@@ -30,6 +30,7 @@ var kindBlames = map[health.Kind]blame{
 	health.APIServerTimeout: blameTimeout,
 	health.RequestTimeout:   blameTimeout,
 	health.Unauthorized:     blameCredentials,
+	health.Forbidden:        blameOther,
 	health.NamespaceStuck:   blameAPIService,
 	health.EtcdFull:         blameFullEtcd,
 }
@@ -84,7 +85,7 @@ func followRenewals(loss *signal, renewals []*signal) {
 		if renewal.span.end.Before(earliest) {
 			return
 		}
-		loss.blame = renewal.blame
+		loss.blame, loss.longest = renewal.blame, renewal.longest
 		start := later(renewal.span.start, earliest)
 		// An attempt that the deadline itself cut short is logged with the loss. The trouble began with the one before.
 		isCutShort := loss.span.start.Sub(start) < time.Second

@@ -66,7 +66,7 @@ var chains = []chain{
 	{
 		cause: CauseCertificateExpired, proof: []sign{certificateExpired}, gap: 10 * time.Minute,
 		holds: isRepeated, describe: nameCertificateHolder,
-		effects: append([]sign{etcdDialFailed, apiServerExit}, noService...), explains: []blame{blameCredentials},
+		effects: append([]sign{etcdDialFailed, handshakeFails, apiServerExit}, noService...), explains: []blame{blameCredentials},
 		settledBy: []string{apiServerLog, auditLog},
 		hint:      "renew the certificate (kubeadm certs check-expiration lists them) and restart its holder; if it should still be valid, check the clocks",
 	},
@@ -91,8 +91,9 @@ var chains = []chain{
 		settledBy: []string{etcdLog, apiServerLog}, hint: hintEtcdUnavailable,
 	},
 	{
-		cause: CauseEtcdUnavailable, proof: []sign{etcdDialFailed}, support: []sign{etcdExit}, gap: 30 * time.Second, weakSustains: true,
-		holds: dialsHurt, describe: nameSubject,
+		cause: CauseEtcdUnavailable, proof: []sign{etcdDialFailed}, support: []sign{etcdExit, etcdPeerLost},
+		gap: 30 * time.Second, weakSustains: true,
+		holds: dialsHurt, describe: describeDials,
 		effects: etcdTrouble, explains: waiting,
 		settledBy: []string{etcdLog, apiServerLog}, hint: hintEtcdUnavailable,
 	},
@@ -104,7 +105,8 @@ var chains = []chain{
 	},
 	{
 		// An etcd that is frozen or cut off logs nothing, so the waits of its clients are all the evidence there is.
-		cause: CauseEtcdUnavailable, proof: []sign{etcdTimeout, etcdLongWait}, support: []sign{etcdExit, etcdElection, etcdPeerLost}, gap: 20 * time.Second,
+		cause: CauseEtcdUnavailable, proof: []sign{etcdTimeout, etcdLongWait},
+		support: []sign{etcdExit, etcdElection, etcdPeerLost, etcdDialFailed}, gap: 20 * time.Second,
 		holds:   timesOutWidely,
 		effects: etcdTrouble, explains: waiting,
 		settledBy: []string{etcdLog, apiServerLog}, hint: hintEtcdUnavailable,
@@ -137,7 +139,8 @@ var chains = []chain{
 		cause: CauseEtcdSlow, proof: []sign{etcdSlowWork, etcdWait}, gap: 30 * time.Second,
 		holds:   keepsRequestsWaiting,
 		effects: etcdTrouble, explains: waiting,
-		settledBy: []string{etcdLog, apiServerLog}, hint: hintEtcdSlow,
+		settledBy: []string{etcdLog, apiServerLog},
+		hint:      hintEtcdSlow + "; if etcd itself logs nothing slow, check the network between it and the API server",
 	},
 	{
 		cause: CauseAPIServiceUnavailable, proof: []sign{apiServiceDown}, gap: 2 * time.Minute, bySubject: true, weakSustains: true,

@@ -43,6 +43,11 @@ const (
 	leaseUpdate         = "E leaderelection.go:441] Failed to update lock: "
 	leaseAgainstPolicy  = leaseUpdate + `leases.coordination.k8s.io "lock" is forbidden: ValidatingAdmissionPolicy 'owner' with binding 'all' denied request: no owner`
 	leaseAgainstWebhook = leaseUpdate + `admission webhook "a.example.com" denied the request: no owner`
+	// The URL says that this one began five seconds before it is logged.
+	renewalTimesOut = leaseUpdate + `Put "https://127.0.0.1:6443/apis/coordination.k8s.io/v1/namespaces/ops/leases/lock?timeout=5s": context deadline exceeded`
+
+	ownLeaseTimesOut = `E controller.go:195] "Failed to update lease" err="Timeout: request did not complete within requested timeout"`
+	peerIsLost       = "W probing_status.go:70] health check for peer b2 could not connect: dial tcp 192.0.2.2:2380: connect: connection refused"
 )
 
 func dialFails(address string) string {
@@ -195,6 +200,27 @@ func TestChains(t *testing.T) {
 			[]string{"apiserver-down 127.0.0.1:6443 at 0: scheduler"},
 		},
 		{
+			"an API server that has only the member which is down",
+			map[string]string{
+				"api":  apiServerBoots(-600) + every(0, 60, dialFails("127.0.0.1:2379")) + at(35, ownLeaseTimesOut),
+				"etcd": every(0, 60, peerIsLost), "a": losesLease(1, leaseTimesOut),
+			},
+			[]string{"etcd-unavailable 127.0.0.1:2379 at 0: a api"},
+		},
+		{
+			"one that fails over to another member",
+			map[string]string{
+				"api":  apiServerBoots(-600) + every(0, 4, dialFails("127.0.0.1:2379")) + at(5, ownLeaseTimesOut) + every(6, 60, dialFails("127.0.0.1:2379")),
+				"etcd": every(0, 60, peerIsLost), "a": losesLease(1, leaseTimesOut),
+			},
+			nil,
+		},
+		{
+			"a lease whose first renewal times out with the first call to etcd",
+			map[string]string{"api": apiServerBoots(-600) + every(1, 20, etcdTimesOut), "a": losesLease(0, renewalTimesOut)},
+			[]string{"etcd-unavailable at -5: a"},
+		},
+		{
 			"the members of etcd restart one after the other",
 			map[string]string{
 				"api":   apiServerBoots(-600) + every(0, 40, dialFails("192.0.2.1:2379")) + every(50, 90, dialFails("192.0.2.2:2379")),
@@ -275,9 +301,7 @@ func TestAnUnknownCauseLastsWhileItsErrorDoes(t *testing.T) {
 }
 
 func TestAStopOfEtcdThatCostsNoLeaseIsAnIncident(t *testing.T) {
-	const renewal = `E leaderelection.go:441] Failed to update lock: Put "https://127.0.0.1:6443/apis/coordination.k8s.io/v1/` +
-		`namespaces/ops/leases/lock?timeout=5s": context deadline exceeded`
-	leader := at(-600, "I leaderelection.go:271] successfully acquired lease ops/lock") + at(9, renewal)
+	leader := at(-600, "I leaderelection.go:271] successfully acquired lease ops/lock") + at(9, renewalTimesOut)
 	logs := map[string]string{"api": apiServerBoots(-600) + at(10, etcdTimesOut), "a": leader}
 	equal(t, "with one leader", brief(joinNamed(t, logs)), nil)
 	logs["b"] = leader

@@ -2,6 +2,7 @@ package incident
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -121,7 +122,7 @@ func weakenSingleMembers(signals timeline) {
 		return
 	}
 	for _, s := range dials {
-		s.weak = !s.isFatal
+		s.weak = !s.isFatal && !hasNoOtherMember(s, signals)
 	}
 	for _, own := range group.By(withSign(signals, etcdDialFailed, etcdTimeout), (*signal).writer) {
 		if own[0].log.has(apiServerLog) {
@@ -139,6 +140,20 @@ func weakenSingleMembers(signals timeline) {
 			}
 		}
 	}
+}
+
+// hasNoOtherMember reports whether the API server that fails to dial a member cannot turn to another, as with kubeadm,
+// which gives each only the one on its own node. It shows in that the server cannot even renew its own lease, at a time
+// when it would long have failed over.
+func hasNoOtherMember(dials *signal, signals timeline) bool {
+	failedOver := dials.span.start.Add(aftermath)
+	if !dials.log.has(apiServerLog) || dials.span.end.Before(failedOver) {
+		return false
+	}
+	return slices.ContainsFunc(signals.between(dials.span.start, dials.span.end), func(s *signal) bool {
+		isOwnRenewal := s.writer() == dials.writer() && s.isAboutLease()
+		return isOwnRenewal && s.blame == blameTimeout && s.span.end.After(failedOver)
+	})
 }
 
 // severalMembers reports whether etcd has more than one member: one has a peer, or clients dial several hosts.

@@ -66,6 +66,7 @@ var conditionSigns = map[health.Kind]sign{
 	health.ThrottledRequests:     throttled,
 	health.APIServiceUnavailable: apiServiceDown,
 	health.CertificateExpired:    certificateExpired,
+	health.HandshakeFailed:       handshakeFails,
 
 	health.SlowRequests:         requestsSlow,
 	health.FailedRequests:       requestsFailed,
@@ -74,6 +75,7 @@ var conditionSigns = map[health.Kind]sign{
 	health.APIServerUnreachable: clientFails,
 	health.APIServerTimeout:     clientFails,
 	health.Unauthorized:         clientFails,
+	health.Forbidden:            clientFails,
 	health.WatchFailing:         clientFails,
 	health.LeaseFailing:         clientFails,
 	health.LeaseLost:            leaseLost,

@@ -72,6 +72,7 @@ const (
 	throttled          sign = "requests get 429, or wait in the queue"
 	apiServiceDown     sign = "an aggregated API does not answer"
 	certificateExpired sign = "a certificate has expired"
+	handshakeFails     sign = "a server's TLS handshakes with its clients fail"
 
 	apiServerExit     sign = "an API server exits with an error"
 	serverLoops       sign = "a kubelet keeps restarting its etcd or API server"
@@ -116,7 +117,7 @@ func (s *signal) writer() writer { return writer{s.log, s.stream} }
 //
 //	Put "https://127.0.0.1:6443/apis/coordination.k8s.io/v1/namespaces/a/leases/b?timeout=5s": context deadline exceeded
 func (s *signal) failsAt() time.Time {
-	if s.is(clientFails) {
+	if s.is(clientFails, leaseLost, programStops) {
 		return s.span.start.Add(s.longest)
 	}
 	return s.span.start

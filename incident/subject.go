@@ -53,6 +53,16 @@ func largest(counts map[string]int) string {
 	return best
 }
 
+// describeDials names the address that was dialed in vain. If TLS failed there, etcd does run, and the usual hint is of no use.
+func describeDials(e *episode, in *Incident) {
+	nameSubject(e, in)
+	if c := e.proof[0].condition; strings.Contains(c.Reason, "certificate") {
+		const hint = "etcd answers, but TLS fails: compare its certificate and --trusted-ca-file with the API server's " +
+			"--etcd-cafile and --etcd-certfile"
+		in.Hint = cmp.Or(hintForError(c.Reason, c.First.Text), hint)
+	}
+}
+
 // describeDowntime says how the API server went, where its log tells.
 func describeDowntime(e *episode, in *Incident) {
 	nameSubject(e, in)
@@ -113,6 +123,11 @@ func nameCertificateHolder(e *episode, in *Incident) {
 		}
 	}
 	in.Subject = list(holders)
+	// The audit log only serves to find a client that the API server has turned away.
+	isRefusedClient := func(s *signal) bool { return s.log.mayBe(apiServerLog) }
+	if !slices.ContainsFunc(e.proof, isRefusedClient) {
+		in.MissingLogs = slices.DeleteFunc(in.MissingLogs, func(role string) bool { return role == auditLog })
+	}
 	if in.Subject == "" {
 		nameSubject(e, in)
 	}

@@ -176,7 +176,8 @@ func (v *clusterView) describeOthers(same []*incident.Finding) *entry {
 		e.Text = count(len(same), "log") + " could not be read to the end: " + v.clip(f.Subject)
 		return e
 	case f.Kind == incident.KindProgram:
-		e.Text = "An API server stopped with no shutdown record, and started again"
+		// The level of the finding is that of the program's last run, which has a line of its own.
+		e.Tone, e.Text = warn, "An API server stopped with no shutdown record, and started again"
 		return e
 	case f.Admission != nil && f.Kind != incident.KindWebhookFailed:
 		e.Text = v.tellOfObjections(same)

@@ -220,27 +220,37 @@ func isPartOf(o incident.Outage, in *incident.Incident) bool {
 	return in.Cause == incident.CauseWebhookFailing && !o.Start.After(in.End) && !o.End.Before(in.Start)
 }
 
-// tellOfRuns takes runs that failed or hang.
+// tellOfRuns takes runs that failed or hang. Those that fared differently are told apart, the gravest first.
 func (v *clusterView) tellOfRuns(same []*incident.Finding) string {
+	const mostTold = 2
 	same = withoutCopies(same)
-	worst := slices.MinFunc(same, gravestFirst)
-	r := lastRun(worst)
-	var text string
-	switch {
-	case r.Failure == nil:
-		text = "did not finish booting"
-		if r.Outcome == "" {
-			text = "kept failing"
+	slices.SortStableFunc(same, gravestFirst)
+	var parts []string
+	for _, alike := range group.By(same, howItFared) {
+		text := v.whoAll(alike, 2) + " " + howItFared(alike[0])
+		if total(alike) > logsOf(alike) {
+			text += fmt.Sprintf(" (%d runs)", total(alike))
 		}
+		parts = append(parts, text)
+	}
+	if len(parts) > mostTold {
+		parts = append(parts[:mostTold], "others failed in other ways")
+	}
+	return strings.Join(parts, "; ")
+}
+
+// howItFared says what became of the last run of a finding.
+func howItFared(f *incident.Finding) string {
+	switch r := lastRun(f); {
+	case r.Failure == nil && r.Outcome == "":
+		return "kept failing"
+	case r.Failure == nil:
+		return "did not finish booting"
 	case r.Outcome == phases.Failed:
-		text = "failed to boot" + because(r)
+		return "failed to boot" + because(r)
 	default:
-		text = "crashed" + because(r)
+		return "crashed" + because(r)
 	}
-	if total(same) > logsOf(same) {
-		text += fmt.Sprintf(" (%d runs)", total(same))
-	}
-	return v.whoAll(same, 2) + " " + text
 }
 
 // withoutCopies leaves out the findings about runs that an earlier one has from another log. kind exports a node's
