@@ -85,7 +85,7 @@ func followRenewals(loss *signal, renewals []*signal) {
 		if renewal.span.end.Before(earliest) {
 			return
 		}
-		loss.blame, loss.longest = renewal.blame, renewal.longest
+		loss.blame = renewal.blame
 		start := later(renewal.span.start, earliest)
 		// An attempt that the deadline itself cut short is logged with the loss. The trouble began with the one before.
 		isCutShort := loss.span.start.Sub(start) < time.Second

@@ -11,6 +11,8 @@ type chain struct {
 	support []sign
 	// gap is the longest quiet time within an episode.
 	gap time.Duration
+	// lag is how long the cause can go on before its proof shows.
+	lag time.Duration
 	// bySubject keeps the episodes of different subjects apart.
 	bySubject bool
 	// joinsSubjects makes one of those episodes that begin and end together, since one server is behind them.
@@ -107,6 +109,7 @@ var chains = []chain{
 		// An etcd that is frozen or cut off logs nothing, so the waits of its clients are all the evidence there is.
 		cause: CauseEtcdUnavailable, proof: []sign{etcdTimeout, etcdLongWait},
 		support: []sign{etcdExit, etcdElection, etcdPeerLost, etcdDialFailed}, gap: 20 * time.Second,
+		lag:     outageWait, // A call is logged only as it times out.
 		holds:   timesOutWidely,
 		effects: etcdTrouble, explains: waiting,
 		settledBy: []string{etcdLog, apiServerLog}, hint: hintEtcdUnavailable,
@@ -152,7 +155,7 @@ var chains = []chain{
 	{
 		// Leaders do not lose their leases together by chance, so this is one incident even with no cause in sight.
 		cause: "", proof: []sign{leaseLost}, gap: time.Minute,
-		holds: hitsSeveralLeaders, describe: nameRenewalError,
+		holds: hitsSeveralLeaders, describe: describeLostLeases,
 		effects: noService, explains: []blame{noBlame, blameTimeout, blameEtcd, blameConnection},
 		settledBy: []string{apiServerLog, etcdLog, auditLog},
 		hint: "read why the renewals before each loss failed; after timeouts, check the API server, etcd, and the load " +

@@ -310,6 +310,31 @@ func TestAStopOfEtcdThatCostsNoLeaseIsAnIncident(t *testing.T) {
 	equal(t, "with no word of etcd", brief(joinNamed(t, logs)), nil)
 }
 
+func TestAReadThatGivesUpOnEtcdShowsItUnavailable(t *testing.T) {
+	read := func(second, status int) string {
+		received := morning.Add(time.Duration(second) * time.Second)
+		return fmt.Sprintf(`{"kind":"Event","apiVersion":"audit.k8s.io/v1","level":"Metadata","auditID":"id-%d","stage":"ResponseComplete",`+
+			`"requestURI":"/apis/coordination.k8s.io/v1/namespaces/ops/leases/lock","verb":"get","user":{"username":"a"},`+
+			`"objectRef":{"resource":"leases"},"responseStatus":{"code":%d},"requestReceivedTimestamp":%q,"stageTimestamp":%q,`+
+			`"annotations":{"apiserver.latency.k8s.io/etcd":"4.998s"}}`+"\n",
+			second, status, received.Format(time.RFC3339), received.Add(5*time.Second).Format(time.RFC3339))
+	}
+	for status, want := range map[int]incident.Cause{500: incident.CauseEtcdUnavailable, 200: incident.CauseEtcdSlow} {
+		r := joinNamed(t, map[string]string{"audit": read(0, status) + read(5, status), "a": losesLease(0, leaseTimesOut)})
+		equal(t, fmt.Sprint("the cause with status ", status), r.Incidents[0].Cause, want)
+	}
+}
+
+func TestTimeoutsInTheServerRuleOutTheWayToIt(t *testing.T) {
+	const timesOut = `E timeout.go:140] "Post-timeout activity" method="GET" path="/apis/coordination.k8s.io/v1/namespaces/ops/leases/lock"`
+	for second, want := range map[int]bool{5: true, 11: false} {
+		in := joinNamed(t, map[string]string{
+			"api": apiServerBoots(-600) + at(second, timesOut), "a": losesLease(0, leaseTimesOut), "b": losesLease(2, leaseTimesOut),
+		}).Incidents[0]
+		equal(t, fmt.Sprint("the hint points at etcd if the server logs at ", second), strings.Contains(in.Hint, "check etcd first"), want)
+	}
+}
+
 func TestARestartOnAnotherNodeExplainsNothing(t *testing.T) {
 	for pod, wantSigns := range map[string]int{"kube-apiserver-cp1": 2, "kube-apiserver-cp2": 1} {
 		client, server := summarize(t, "a", losesLease(0, leaseRefused)), summarize(t, "api", apiServerBoots(12))

@@ -152,7 +152,7 @@ func (e *episode) gather() bool {
 		}
 		e.renewals = newFailedRenewals(e.proof)
 	}
-	earliestEffect := e.span.start.Add(-clockSkew)
+	earliestEffect := e.span.start.Add(-e.chain.lag - clockSkew)
 	// An API server that never gets past etcd refuses its clients from the start, long before it gives up and exits.
 	if slices.ContainsFunc(e.proof, func(s *signal) bool { return s.isFatal }) {
 		reach.follow(&signal{sign: apiServerExit, span: e.span})
@@ -168,7 +168,7 @@ func (e *episode) gather() bool {
 		case s.is(apiServerStart, apiServerShutdown) && e.isElsewhere(s):
 		case e.isUnnamedProof(s), s.is(e.chain.support...):
 			e.support = append(e.support, s)
-		case !s.failsAt().Before(earliestEffect) && reach.takes(s) && e.canAffect(s):
+		case !s.span.start.Before(earliestEffect) && reach.takes(s) && e.canAffect(s):
 			e.effects = append(e.effects, s)
 			reach.follow(s)
 			// An unknown cause shows only in the failed renewals, so it lasts for as long as they do.

@@ -14,6 +14,7 @@ func link(signals timeline, logs []*logView) {
 	signals.sort()
 	linkByAuditID(signals)
 	linkByKey(signals)
+	lengthenUnansweredWaits(signals)
 	linkWebhooks(signals)
 	weakenSingleMembers(signals)
 	takeDropsForRefusals(signals, logs)
@@ -45,6 +46,25 @@ func linkByAuditID(signals timeline) {
 			s.waitsForWebhook(first.subject)
 		} else {
 			s.waitsForEtcd()
+		}
+	}
+}
+
+// lengthenUnansweredWaits finds the requests that gave up on etcd, and did not get a late answer. A leader waits for only
+// five seconds by default, so the time alone would make a frozen etcd look like a slow one. From 1.29 to 1.33 the API server's log
+// does not name etcd at all, and these audit events are the only evidence:
+//
+//	"responseStatus":{"message":"context canceled","code":500},"annotations":{"apiserver.latency.k8s.io/etcd":"4.998s"}
+func lengthenUnansweredWaits(signals timeline) {
+	const leadersPatience = 3 * time.Second // Some clusters set a shorter renew deadline than the default.
+	failed := map[string]bool{}
+	for _, s := range withSign(signals, requestsFailed) {
+		failed[s.condition.First.AuditID], failed[s.condition.Last.AuditID] = true, true
+	}
+	delete(failed, "")
+	for _, s := range withSign(signals, etcdWait) {
+		if s.condition != nil && s.longest >= leadersPatience && failed[s.condition.First.AuditID] {
+			s.sign = etcdLongWait
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/klogparse/klogparse/health"
 )
@@ -69,6 +70,25 @@ func (r *failedRenewals) add(s *signal) bool {
 	}
 	r.alike = append(r.alike, s)
 	return true
+}
+
+// describeLostLeases says as much of an unknown cause as the errors around the losses allow.
+func describeLostLeases(e *episode, in *Incident) {
+	if e.serverTimedOutFirst() {
+		in.Hint = "the API server took the renewals and did not finish them, so the way to it is not at fault; the usual " +
+			"reason is etcd, which its log need not name: check etcd first, and then the API server's load"
+	}
+	nameRenewalError(e, in)
+}
+
+// serverTimedOutFirst reports whether an API server logged requests as timed out before any lease was lost. One that is
+// frozen or cut off logs them only afterwards.
+func (e *episode) serverTimedOutFirst() bool {
+	firstLoss := slices.MinFunc(e.proof, func(a, b *signal) int { return a.span.end.Compare(b.span.end) }).span.end
+	return slices.ContainsFunc(e.effects, func(s *signal) bool {
+		isTimeout := s.condition != nil && s.condition.Kind == health.RequestTimeout
+		return isTimeout && s.span.start.Before(firstLoss.Add(-time.Second))
+	})
 }
 
 // nameRenewalError takes the error that all the leaders got for the subject. A timeout is left out, since nearly any

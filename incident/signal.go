@@ -64,7 +64,7 @@ const (
 	etcdSlowDisk   sign = "etcd's disk is slow"
 	etcdSlowWork   sign = "etcd or kine is slow to apply requests"
 	etcdWait       sign = "requests wait for etcd"
-	etcdLongWait   sign = "requests wait for etcd for longer than a leader can"
+	etcdLongWait   sign = "requests wait for etcd for as long as a leader can, or longer"
 
 	webhookFailed      sign = "calls to a webhook fail"
 	webhookWait        sign = "requests wait for a webhook"
@@ -112,16 +112,6 @@ type writer struct {
 }
 
 func (s *signal) writer() writer { return writer{s.log, s.stream} }
-
-// failsAt returns when s first showed. A client's call that timed out is dated by its start, and fails only after its wait:
-//
-//	Put "https://127.0.0.1:6443/apis/coordination.k8s.io/v1/namespaces/a/leases/b?timeout=5s": context deadline exceeded
-func (s *signal) failsAt() time.Time {
-	if s.is(clientFails, leaseLost, programStops) {
-		return s.span.start.Add(s.longest)
-	}
-	return s.span.start
-}
 
 // isAboutLease reports whether s is the errors of reading or writing a lease.
 func (s *signal) isAboutLease() bool {

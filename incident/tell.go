@@ -54,7 +54,7 @@ func (e *episode) widenByEffects(in *Incident) {
 	for _, s := range notRoutine(withSign(e.effects, etcdTimeout, etcdLongWait)) {
 		in.End = later(in.End, s.span.end)
 	}
-	if !e.proof[0].is(etcdTimeout) {
+	if e.chain.lag == 0 {
 		return
 	}
 	// A call to etcd that times out tells only when it gave up. A renewal that does also tells since when it had waited.
