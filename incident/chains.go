@@ -125,7 +125,7 @@ var chains = []chain{
 	},
 	{
 		cause: CauseWebhookSlow, proof: []sign{webhookWait}, gap: time.Minute, bySubject: true,
-		holds: keepsHolding, describe: nameSubject,
+		holds: keepsHolding, describe: nameSlowWebhook,
 		effects: noService, explains: []blame{blameWebhook},
 		settledBy: []string{apiServerLog},
 		hint:      "check the load and the dependencies of the webhook's pods; narrow its rules or lower its timeoutSeconds",

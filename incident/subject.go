@@ -23,6 +23,15 @@ func nameSubject(e *episode, in *Incident) {
 	in.Subject = largest(counts)
 }
 
+// nameSlowWebhook says how to learn the name of a webhook that only the audit log has seen.
+func nameSlowWebhook(e *episode, in *Incident) {
+	nameSubject(e, in)
+	if in.Subject == "" {
+		in.Hint = "find the webhook by apiserver_admission_webhook_admission_duration_seconds, or by the API server's traces " +
+			"(-v=2); then " + in.Hint
+	}
+}
+
 // nameAllSubjects names all the webhooks or aggregated APIs of one server.
 func nameAllSubjects(e *episode, in *Incident) {
 	var names []string

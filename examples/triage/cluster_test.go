@@ -324,3 +324,12 @@ func TestAFaultThatOutlastsItsIncidentIsTold(t *testing.T) {
 		t.Errorf("a fault that ends soon after the incident is told twice:\n%s", brief.stdout)
 	}
 }
+
+// The API server of this capture is 1.34 at the default verbosity, and so traces nothing.
+func TestOKSaysWhenSlowRequestsWouldNotShow(t *testing.T) {
+	const control, doubt = "incidents/1.34-control/", "Whether requests were slow is unknown"
+	triage(t, "", control+"apiserver.log.gz", control+"scheduler.log.gz").says(t, "OK ", doubt)
+	if withAudit := triage(t, "", control); strings.Contains(withAudit.stdout, doubt) {
+		t.Errorf("the audit log would show them:\n%s", withAudit.stdout)
+	}
+}

@@ -17,7 +17,7 @@ func (v *clusterView) verdict(c *Cluster, deciding []*entry) []verdictLine {
 	booted := v.booted()
 	switch verdictTones[v.report.Verdict] {
 	case good:
-		return append([]verdictLine{{good, "No incident, and no finding that counts. " + booted}}, v.minorErrors()...)
+		return slices.Concat([]verdictLine{{good, "No incident, and no finding that counts. " + booted}}, v.unseenSlowness(), v.minorErrors())
 	case neutral:
 		const unknown = "Unknown: no fault that counts, and no boot that would show a component to be working"
 		return append([]verdictLine{{neutral, unknown}}, v.minorErrors()...)
@@ -35,6 +35,17 @@ func (v *clusterView) verdict(c *Cluster, deciding []*entry) []verdictLine {
 		lines = append(lines, verdictLine{neutral, booted})
 	}
 	return lines
+}
+
+// unseenSlowness gives a line if no log of the input could have shown a slow request. A reader who came because the
+// cluster is slow would otherwise take "OK" to say that it is not.
+func (v *clusterView) unseenSlowness() []verdictLine {
+	hasAuditLog := slices.ContainsFunc(v.report.Logs, func(log incident.LogInfo) bool { return log.AuditEvents > 0 })
+	hasTracesOff := slices.ContainsFunc(v.report.Findings, func(f incident.Finding) bool { return f.Kind == incident.KindTracesOff })
+	if hasAuditLog || !hasTracesOff {
+		return nil
+	}
+	return []verdictLine{{neutral, "Whether requests were slow is unknown: from Kubernetes 1.31 that takes -v=2 on the API server, or its audit log"}}
 }
 
 // decidingEntries returns the other findings that decide the verdict, which is none if an incident does. They are the
