@@ -28,7 +28,7 @@ const (
 	FailedRequests        Kind = "failed-requests"        // they were answered with 5xx
 	ThrottledRequests     Kind = "throttled-requests"     // they were answered with 429
 	AuthenticationFailed  Kind = "authentication-failed"  // their credentials were refused, with 401
-	AuthServiceFailing    Kind = "auth-service-failing"   // a webhook or OIDC issuer that it asks about its clients fails; Subject is the address
+	AuthServiceFailing    Kind = "auth-service-failing"   // a webhook or OIDC issuer that authenticates or authorizes its clients fails; Subject is the address, if stated
 	CertificateExpired    Kind = "certificate-expired"    // Subject is its serial number or the server that has it, if stated
 	Undecryptable         Kind = "undecryptable"          // stored data cannot be decrypted
 	APIServiceUnavailable Kind = "apiservice-unavailable" // Subject is the APIService, such as v1beta1.metrics.k8s.io

@@ -21,7 +21,7 @@ var reasons = []string{
 	// an error on the server ("Internal Server Error: ... connection refused") has prevented the request from succeeding
 	"an error on the server",
 	"connection refused", "connection reset by peer", "no route to host", "network is unreachable", "no such host",
-	closedBefore, "i/o timeout", "TLS handshake timeout", "client connection lost", "Client.Timeout exceeded",
+	previousAttemptEOF, "i/o timeout", "TLS handshake timeout", "client connection lost", "Client.Timeout exceeded",
 	"unable to return a response in the time allotted", "request did not complete within", "Handler timeout",
 	"token has expired", "token has been invalidated", "invalid bearer token", "Unauthorized",
 	"the server could not find the requested resource", "the server is currently unable to handle the request",
@@ -31,9 +31,9 @@ var reasons = []string{
 	"context deadline exceeded", "context canceled", "operation was canceled",
 }
 
-// closedBefore is for a connection that was closed. client-go tries a read again until its time is up, so the error starts
+// previousAttemptEOF is for a connection that was closed. client-go tries a read again until its time is up, so the error starts
 // as a timeout: "context deadline exceeded - error from a previous attempt: EOF".
-const closedBefore = "error from a previous attempt: EOF"
+const previousAttemptEOF = "error from a previous attempt: EOF"
 
 // cutShort are the reasons that only say that the caller has stopped waiting.
 var cutShort = []string{"context deadline exceeded", "context canceled", "operation was canceled"}
@@ -52,7 +52,7 @@ func knownReason(text string) string {
 	switch i := found.Pop(); {
 	case i < 0:
 		return ""
-	case reasons[i] == closedBefore:
+	case reasons[i] == previousAttemptEOF:
 		return "EOF"
 	default:
 		return reasons[i]

@@ -25,7 +25,7 @@ var clientRules = []rule{
 	// A load balancer with no server behind it takes the connection and closes it: Get "https://192.0.2.10:6443/api": EOF
 	{
 		kind: APIServerUnreachable, subject: apiServerAddress, needsSubject: true, unless: passedOn,
-		says: list("https://"), with: list(`": EOF`, closedBefore), reason: "EOF",
+		says: list("https://"), with: list(`": EOF`, previousAttemptEOF), reason: "EOF",
 	},
 	// kubectl
 	{
@@ -34,7 +34,7 @@ var clientRules = []rule{
 	},
 	{
 		kind: APIServerTimeout, subject: apiServerAddress, needsSubject: true, took: clientTimeout,
-		unless: append(list(closedBefore, "connection reset by peer"), passedOn...),
+		unless: append(list(previousAttemptEOF, "connection reset by peer"), passedOn...),
 		says:   list("Client.Timeout exceeded", "context deadline exceeded", "i/o timeout", "TLS handshake timeout"),
 	},
 	// These are the API server's own 504.

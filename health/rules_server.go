@@ -34,7 +34,7 @@ var serverRules = []rule{
 		subject: calledHost, needsSubject: true, note: (*stream).noteAuthService,
 	},
 	// With no URL in the error, only the program tells the two apart.
-	{kind: AuthServiceFailing, says: authWebhookErrors, unless: list("context canceled"), when: (*stream).startedAsAPIServer},
+	{kind: AuthServiceFailing, says: authWebhookErrors, unless: list("context canceled", "https://"), when: (*stream).startedAsAPIServer},
 	// The request that this call was for logs its error again, with no words of its own: Post "https://192.0.2.5/authorize": EOF
 	{
 		kind: AuthServiceFailing, says: list("https://"), unless: list("context canceled"), when: (*stream).namedAuthService,

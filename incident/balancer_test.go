@@ -1,6 +1,7 @@
 package incident_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -17,7 +18,7 @@ func serverWorks(second int) string {
 
 func TestDroppedConnectionsCountOnlyWhileAServerIsAway(t *testing.T) {
 	const badFlag = `E run.go:72] "command failed" err="open /pki/sa.key: no such file or directory"`
-	down, unknown := []string{"apiserver-down 127.0.0.1:6443 at 0: a b"}, []string{"unknown EOF at 0: a b"}
+	down, unknown := []string{"apiserver-down 127.0.0.1:6443 at 0: a b"}, []string{"unknown at 0: a b"}
 	for name, tt := range map[string]struct {
 		server string
 		want   []string
@@ -38,21 +39,40 @@ func TestRefusalsBesideServersThatRun(t *testing.T) {
 	runs := apiServerBoots(-600) + serverWorks(30)
 	for name, tt := range map[string]struct {
 		servers []string
-		want    bool
+		serve   bool
 	}{
-		"both go on logging":    {[]string{runs, runs}, true},
-		"one falls silent":      {[]string{runs, apiServerBoots(-600) + serverWorks(1)}, false},
-		"one starts only later": {[]string{runs, apiServerBoots(300)}, false},
-		"none has a log":        {nil, false},
+		"both go on logging":         {[]string{runs, runs}, true},
+		"one falls silent":           {[]string{runs, apiServerBoots(-600) + serverWorks(1)}, false},
+		"one starts only later":      {[]string{runs, apiServerBoots(300)}, false},
+		"one has not begun to serve": {[]string{runs, apiServerStarts(-40) + serverWorks(30)}, false},
+		"one drains":                 {[]string{runs, apiServerBoots(-600) + shutsDown(-1) + serverWorks(60)}, false},
+		"none has a log":             {nil, false},
 	} {
 		logs := map[string]string{"a": losesLease(0, leaseRefused)}
 		for i, server := range tt.servers {
 			logs["api"+strings.Repeat("+", i)] = server
 		}
-		in := joinNamed(t, logs).Incidents[0]
-		equal(t, name+": the cause", in.Cause, incident.CauseAPIServerDown)
-		equal(t, name+": still running", in.StillRunning, tt.want)
-		equal(t, name+": the hint names a load balancer", strings.Contains(in.Hint, "load balancer"), tt.want)
+		want := incident.CauseAPIServerDown
+		if tt.serve {
+			want = incident.CauseAPIServerUnreachable
+		}
+		equal(t, name, joinNamed(t, logs).Incidents[0].Cause, want)
+	}
+}
+
+func TestABriefRestartDoesNotExplainLongDrops(t *testing.T) {
+	server := apiServerBoots(-600) + serverWorks(299) + apiServerBoots(300) + serverWorks(600)
+	equal(t, "the incidents", brief(joinNamed(t, map[string]string{"api": server, "a": every(0, 600, leaseDropped)})), nil)
+}
+
+func TestThePreviousLogOfAServerShowsThatItRan(t *testing.T) {
+	for lastRecord, want := range map[int]incident.Cause{-1: incident.CauseAPIServerDown, 30: ""} {
+		logs := []*incident.Summary{
+			summarize(t, "0.log", apiServerBoots(-600)+serverWorks(lastRecord)), summarize(t, "1.log", apiServerBoots(35)),
+			summarize(t, "a", losesLease(0, leaseDropped)), summarize(t, "b", losesLease(2, leaseDropped)),
+		}
+		logs[0].Log.Pod, logs[1].Log.Pod, logs[0].Log.Previous = "kube-apiserver-cp1", "kube-apiserver-cp1", true
+		equal(t, fmt.Sprint("the cause if it logs until ", lastRecord), incident.Join(logs, nil).Incidents[0].Cause, want)
 	}
 }
 

@@ -22,7 +22,7 @@ var reasonBlames = []struct {
 	{[]string{"stale GroupVersion discovery", "unable to handle the request", "no endpoints available", "Service Unavailable"}, blameAPIService},
 	{[]string{"imeout", "timed out", "deadline exceeded", "context canceled", "time allotted", "did not complete"}, blameTimeout},
 	{[]string{"forbidden", `" cannot `, "denied", "could not find", "no such host", "no route", "unreachable", "unknown authority", "token"}, blameOther},
-	{[]string{"the object has been modified"}, blameOther},
+	{[]string{"the object has been modified"}, blameOther}, // The server did its work, and another writer came first.
 }
 
 // kindBlames is for the kinds of condition that say enough by themselves.

@@ -40,6 +40,10 @@ type chain struct {
 var (
 	// noService is what clients go through when the API server cannot serve them.
 	noService = []sign{requestsSlow, requestsFailed, clientFails, leaseLost, programStops}
+	// noConnection is what they go through when they cannot even reach it.
+	noConnection = []sign{requestsFailed, clientFails, leaseLost, programStops}
+	// serverChanges show that an API server went or came.
+	serverChanges = []sign{apiServerShutdown, apiServerStart, serverLoops}
 	// etcdTrouble is all that follows when etcd does not keep up.
 	etcdTrouble = append([]sign{
 		etcdNoLeader, etcdElection, etcdTimeout, etcdSlowWork, etcdWait, etcdLongWait, throttled, apiServerExit,
@@ -115,11 +119,17 @@ var chains = []chain{
 		settledBy: []string{etcdLog, apiServerLog}, hint: hintEtcdUnavailable,
 	},
 	{
+		cause: CauseAPIServerUnreachable, proof: []sign{refused}, support: serverChanges, gap: 30 * time.Second, weakSustains: true,
+		holds: refusesBesideServers, describe: nameSubject,
+		effects: noConnection, explains: []blame{noBlame, blameConnection},
+		hint: "check what else is at that address: a load balancer, a virtual IP, or an API server whose log is not here",
+	},
+	{
 		// A client that restarts while the API server is away begins its new log with refusals, which are weak.
-		cause: CauseAPIServerDown, proof: []sign{refused, apiServerExit}, support: []sign{apiServerShutdown, apiServerStart, serverLoops},
+		cause: CauseAPIServerDown, proof: []sign{refused, apiServerExit}, support: serverChanges,
 		gap: 30 * time.Second, weakSustains: true,
 		holds: refusesClients, describe: describeDowntime,
-		effects: []sign{requestsFailed, clientFails, leaseLost, programStops}, explains: []blame{noBlame, blameConnection},
+		effects: noConnection, explains: []blame{noBlame, blameConnection},
 		settledBy: []string{apiServerLog},
 		hint:      "read the end of the API server's run before this; if it just stops, look for an OOM kill or a failed liveness probe in the node's journal",
 	},

@@ -76,6 +76,11 @@ func apiServerBoots(second int) string {
 		at(second+3, "I storage_scheduling.go:111] all system priority classes are created successfully or already exist.")
 }
 
+func shutsDown(second int) string {
+	return at(second, "I controller.go:128] Shutting down kubernetes service endpoint reconciler") +
+		at(second, "I secure_serving.go:259] Stopped listening on [::]:6443")
+}
+
 func schedulerWaits(from, to int) string {
 	return at(from, `I server.go:175] "Starting Kubernetes Scheduler" version="v1.34.3"`) +
 		every(from, to, `E reflector.go:205] "Failed to watch" err="failed to list *v1.Pod: Get \"https://127.0.0.1:6443/api/v1/pods\": dial tcp 127.0.0.1:6443: connect: connection refused"`)
@@ -109,10 +114,6 @@ func brief(r *incident.Report) []string {
 }
 
 func TestChains(t *testing.T) {
-	shutsDown := func(second int) string {
-		return at(second, "I controller.go:128] Shutting down kubernetes service endpoint reconciler") +
-			at(second, "I secure_serving.go:259] Stopped listening on [::]:6443")
-	}
 	for _, tt := range []struct {
 		name string
 		logs map[string]string
@@ -260,7 +261,7 @@ func TestTheExitOfEtcdIsEvidenceForItsOutage(t *testing.T) {
 
 func TestLeasesLostWithNoKnownCauseKeepTheirErrors(t *testing.T) {
 	r := joinNamed(t, map[string]string{"a": losesLease(0, leaseDenied), "b": losesLease(2, leaseDenied)})
-	equal(t, "the incidents", brief(r), []string{"unknown forbidden at 0: a b"})
+	equal(t, "the incidents", brief(r), []string{"unknown at 0: a b"})
 	isRenewal := func(i int) bool {
 		c := r.Findings[i].Condition
 		return c != nil && strings.HasPrefix(c.Reason, `User "a" cannot get`) && c.Subject == "ops/lock"
@@ -271,32 +272,38 @@ func TestLeasesLostWithNoKnownCauseKeepTheirErrors(t *testing.T) {
 func TestLeasesLostToOneErrorAreNamedAfterIt(t *testing.T) {
 	const untrusted = leaseGet + "tls: failed to verify certificate: x509: certificate signed by unknown authority"
 	const lock = "E leaderelection.go:436] error retrieving resource lock ops/lock: "
-	for _, tt := range []struct{ a, b, subject, hint string }{
+	for _, tt := range []struct{ a, b, reason, hint string }{
 		{untrusted, untrusted, "certificate signed by unknown authority", "made anew"},
 		{lock + "Unauthorized", lock + "Unauthorized", "Unauthorized", "token has expired"},
 		{leaseDenied, strings.Replace(leaseDenied, `User "a"`, `User "b"`, 1), "forbidden", "kubectl auth can-i"},
 		{lock + "etcdserver: user name is empty", lock + "etcdserver: user name is empty", "etcdserver: user name is empty", "etcd's log"},
 		{lock + "the moon is full", lock + "the moon is full", "the moon is full", "search the API server's log"},
+		{leaseGet + "connect: no route to host", leaseGet + "connect: no route to host", "no route to host", "load balancer"},
 		{untrusted, lock + "Unauthorized", "", "read why the renewals"},
 		{leaseTimesOut, leaseTimesOut, "", "read why the renewals"},
 	} {
 		in := joinNamed(t, map[string]string{"a": losesLease(0, tt.a), "b": losesLease(2, tt.b)}).Incidents[0]
-		if in.Cause != "" || in.Subject != tt.subject || !strings.Contains(in.Hint, tt.hint) {
-			t.Errorf("%s\ngot cause %s, subject %q and hint %q; want none, %q and %q", tt.b, in.Cause, in.Subject, in.Hint, tt.subject, tt.hint)
+		if in.Cause != "" || in.Reason != tt.reason || !strings.Contains(in.Hint, tt.hint) {
+			t.Errorf("%s\ngot cause %s, reason %q and hint %q; want none, %q and %q", tt.b, in.Cause, in.Reason, in.Hint, tt.reason, tt.hint)
 		}
-		equal(t, "it asks for etcd's log", slices.Contains(in.MissingLogs, "etcd"), tt.subject == "")
+		equal(t, "it asks for etcd's log", slices.Contains(in.MissingLogs, "etcd"), tt.reason == "")
 	}
 }
 
 func TestAnUnknownCauseLastsWhileItsErrorDoes(t *testing.T) {
 	const renewal = "E leaderelection.go:436] error retrieving resource lock ops/lock: Unauthorized"
-	for heartbeat, wantEnd := range map[string]int{"Unauthorized": 90, "the moon is full": 12} {
-		in := joinNamed(t, map[string]string{
-			"a": losesLease(0, renewal), "b": losesLease(2, renewal),
-			"kubelet": every(3, 90, `E controller.go:195] "Failed to update lease" err="put: `+heartbeat+`"`),
-		}).Incidents[0]
-		equal(t, "the end beside "+heartbeat, int(in.End.Sub(morning).Seconds()), wantEnd)
-		equal(t, "ongoing beside "+heartbeat, in.Ongoing, wantEnd == 90)
+	const heartbeat = `E controller.go:195] "Failed to update lease" err="put: `
+	for name, tt := range map[string]struct {
+		log string
+		end int
+	}{
+		"an API server with that error": {apiServerBoots(-600) + every(3, 90, heartbeat+`Unauthorized"`), 90},
+		"one with another":              {apiServerBoots(-600) + every(3, 90, heartbeat+`the moon is full"`), 12},
+		"a kubelet with that error":     {every(3, 90, heartbeat+`Unauthorized"`), 12},
+	} {
+		in := joinNamed(t, map[string]string{"a": losesLease(0, renewal), "b": losesLease(2, renewal), "c": tt.log}).Incidents[0]
+		equal(t, "the end beside "+name, int(in.End.Sub(morning).Seconds()), tt.end)
+		equal(t, "ongoing beside "+name, in.Ongoing, tt.end == 90)
 	}
 }
 
@@ -306,6 +313,9 @@ func TestAStopOfEtcdThatCostsNoLeaseIsAnIncident(t *testing.T) {
 	equal(t, "with one leader", brief(joinNamed(t, logs)), nil)
 	logs["b"] = leader
 	equal(t, "with two", brief(joinNamed(t, logs)), []string{"etcd-unavailable at 4: a b"})
+	logs["b"] += every(10, 90, renewalTimesOut)
+	equal(t, "if one goes on failing", brief(joinNamed(t, logs)), nil)
+	logs["b"] = leader
 	delete(logs, "api")
 	equal(t, "with no word of etcd", brief(joinNamed(t, logs)), nil)
 }
@@ -323,6 +333,8 @@ func TestAReadThatGivesUpOnEtcdShowsItUnavailable(t *testing.T) {
 		r := joinNamed(t, map[string]string{"audit": read(0, status) + read(5, status), "a": losesLease(0, leaseTimesOut)})
 		equal(t, fmt.Sprint("the cause with status ", status), r.Incidents[0].Cause, want)
 	}
+	oneOfThree := joinNamed(t, map[string]string{"audit": read(0, 500) + read(2, 200) + read(5, 200)})
+	equal(t, "the cause if most get their answer", oneOfThree.Incidents[0].Cause, incident.CauseEtcdSlow)
 }
 
 func TestTimeoutsInTheServerRuleOutTheWayToIt(t *testing.T) {
@@ -333,6 +345,11 @@ func TestTimeoutsInTheServerRuleOutTheWayToIt(t *testing.T) {
 		}).Incidents[0]
 		equal(t, fmt.Sprint("the hint points at etcd if the server logs at ", second), strings.Contains(in.Hint, "check etcd first"), want)
 	}
+	const cannotDial = leaseGet + "dial tcp 127.0.0.1:6443: i/o timeout"
+	in := joinNamed(t, map[string]string{
+		"api": apiServerBoots(-600) + at(5, timesOut), "a": losesLease(0, cannotDial), "b": losesLease(2, cannotDial),
+	}).Incidents[0]
+	equal(t, "it does if the leaders never connected", strings.Contains(in.Hint, "check etcd first"), false)
 }
 
 func TestARestartOnAnotherNodeExplainsNothing(t *testing.T) {

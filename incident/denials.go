@@ -20,10 +20,8 @@ var routineDenials = []struct {
 	{"ServiceAccount", "not found", 2 * time.Minute},
 	{"ServiceAccount", "No API token found", 2 * time.Minute},
 	{"ResourceQuota", "status unknown for quota", 2 * time.Minute},
-	// This is no refusal, but one more request that a slow API server did not finish. That has findings of its own.
-	{"ResourceQuota", "evaluation timed out", 2 * time.Minute},
-	// Plugins say this to the API server's own first writes, until their caches are filled.
-	{"", "not yet ready to handle request", 2 * time.Minute},
+	// A plugin says this while an API server that has just started fills its caches.
+	{"", "not yet ready to handle request", 15 * time.Second},
 	// The Node and its pods reach the API server's caches a moment after the kubelet has made them.
 	{"NodeRestriction", "not found", 2 * time.Minute},
 }

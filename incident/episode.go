@@ -31,19 +31,28 @@ type episode struct {
 	isStrong bool
 	// renewals is nil unless the cause is unknown.
 	renewals *failedRenewals
-	// all is every signal of the report, and logs every log, for a chain that must look beyond its own.
+	// scene is for a chain that must look beyond its own signals.
+	*scene
+}
+
+// A scene is all that is known of the input.
+type scene struct {
+	// all is every signal of the report.
 	all  timeline
 	logs []*logView
+	// servers has the runs of each API server.
+	servers [][]serverRun
 }
 
 // findIncidents returns the incidents that the signals show, in the order of their starts.
 func findIncidents(signals timeline, logs []*logView, findings []Finding) []Incident {
 	placeOnNodes(logs)
-	link(signals, logs)
+	whole := &scene{all: signals, logs: logs, servers: runsByServer(logs)}
+	link(signals, whole.servers)
 	signals.pack()
 	incidents := []Incident{}
 	for i := range chains {
-		for _, e := range chains[i].episodes(signals, logs) {
+		for _, e := range chains[i].episodes(whole) {
 			if !e.gather() || !e.chain.holds(e) {
 				continue
 			}
@@ -58,8 +67,8 @@ func findIncidents(signals timeline, logs []*logView, findings []Finding) []Inci
 }
 
 // episodes splits the proof of c that no incident has yet into episodes.
-func (c *chain) episodes(all timeline, logs []*logView) []*episode {
-	proof := slices.DeleteFunc(withSign(all, c.proof...), func(s *signal) bool { return s.taken })
+func (c *chain) episodes(whole *scene) []*episode {
+	proof := slices.DeleteFunc(withSign(whole.all, c.proof...), func(s *signal) bool { return s.taken })
 	var found []*episode
 	for _, same := range group.By(proof, c.subjectOf) {
 		var open *episode
@@ -67,7 +76,7 @@ func (c *chain) episodes(all timeline, logs []*logView) []*episode {
 			if open != nil && s.span.start.Sub(open.span.end) <= c.gap {
 				open.add(s)
 			} else if !s.routine {
-				open = &episode{chain: c, subject: c.subjectOf(s), span: s.span, proof: []*signal{s}, isStrong: !s.weak, all: all, logs: logs}
+				open = &episode{chain: c, subject: c.subjectOf(s), span: s.span, proof: []*signal{s}, isStrong: !s.weak, scene: whole}
 				found = append(found, open)
 			}
 		}

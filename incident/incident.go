@@ -17,8 +17,10 @@ type Incident struct {
 	// Level is the worst level of its findings, and at least [LevelWarn].
 	Level Level `json:"level"`
 	// Subject is the thing at fault, if the logs name it. Each [Cause] says what that is.
-	// If the cause is unknown, it is the error with which all the leaders failed to renew their leases, unless that is a timeout.
 	Subject string `json:"subject,omitzero"`
+	// Reason is set only if the cause is unknown. It is the error with which all the leaders failed to renew their leases,
+	// such as "Unauthorized". It is empty if their errors differ, or are timeouts.
+	Reason string `json:"reason,omitzero"`
 	// Start is when the cause first showed. The fault itself may have begun a few seconds earlier.
 	Start time.Time `json:"start"`
 	// End is when the cause last showed. Effects can outlast it.
@@ -27,9 +29,6 @@ type Incident struct {
 	Ongoing bool `json:"ongoing,omitzero"`
 	// Orderly reports that the API server of a [CauseAPIServerDown] was shut down, and did not crash.
 	Orderly bool `json:"orderly,omitzero"`
-	// StillRunning reports that the address of a [CauseAPIServerDown] refused connections although every API server of
-	// the input went on logging. What was down is then a load balancer, or a server whose log is missing.
-	StillRunning bool `json:"still_running,omitzero"`
 	// Evidence is up to eight records that show the cause, in order of time. If the cause is unknown, they are the
 	// lost leases that make it an incident.
 	Evidence []Ref `json:"evidence"`
@@ -80,6 +79,9 @@ const (
 	// CauseAPIServerDown means that connections to an API server were refused, or were closed by its load balancer.
 	// Subject is the address.
 	CauseAPIServerDown Cause = "apiserver-down"
+	// CauseAPIServerUnreachable means that connections were refused while every API server of the input went on serving.
+	// What was down is a load balancer, or a server whose log is missing. Subject is the address.
+	CauseAPIServerUnreachable Cause = "apiserver-unreachable"
 	// CauseWebhookFailing means that the calls to an admission webhook failed. Subject is its name, and those of the
 	// other webhooks of its Service that failed with it.
 	CauseWebhookFailing Cause = "webhook-failing"

@@ -91,7 +91,10 @@ func timesOutWidely(e *episode) bool {
 // leadersWaitToo reports whether several programs could not renew their leases while a call to etcd timed out. An etcd
 // that stops for under ten seconds costs no lease, and on a quiet cluster the API server logs just one such call.
 func leadersWaitToo(e *episode) bool {
-	return len(notRoutine(e.proof)) > 0 && writersOf(notRoutine(aboutLeases(e.effects))) >= 2
+	// Errors that go on after etcd is back have another cause.
+	goesOn := func(s *signal) bool { return s.span.end.After(e.span.end.Add(aftermath)) }
+	renewals := slices.DeleteFunc(notRoutine(aboutLeases(e.effects)), goesOn)
+	return len(notRoutine(e.proof)) > 0 && writersOf(renewals) >= 2
 }
 
 // notRoutine returns the signals that are no part of a boot or an orderly shutdown.

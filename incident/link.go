@@ -10,14 +10,14 @@ import (
 )
 
 // link lets the signals of different logs explain each other, and puts them in order.
-func link(signals timeline, logs []*logView) {
+func link(signals timeline, servers [][]serverRun) {
 	signals.sort()
 	linkByAuditID(signals)
 	linkByKey(signals)
 	lengthenUnansweredWaits(signals)
 	linkWebhooks(signals)
 	weakenSingleMembers(signals)
-	takeDropsForRefusals(signals, logs)
+	takeDropsForRefusals(signals, servers)
 	blameLostLeases(signals)
 	signals.sort() // a lost lease now starts with its errors
 }
@@ -57,13 +57,17 @@ func linkByAuditID(signals timeline) {
 //	"responseStatus":{"message":"context canceled","code":500},"annotations":{"apiserver.latency.k8s.io/etcd":"4.998s"}
 func lengthenUnansweredWaits(signals timeline) {
 	const leadersPatience = 3 * time.Second // Some clusters set a shorter renew deadline than the default.
-	failed := map[string]bool{}
+	failures := map[string]int{}            // by the audit id of the first of them
 	for _, s := range withSign(signals, requestsFailed) {
-		failed[s.condition.First.AuditID], failed[s.condition.Last.AuditID] = true, true
+		failures[s.condition.First.AuditID] = max(failures[s.condition.First.AuditID], s.count)
 	}
-	delete(failed, "")
+	delete(failures, "")
 	for _, s := range withSign(signals, etcdWait) {
-		if s.condition != nil && s.longest >= leadersPatience && failed[s.condition.First.AuditID] {
+		if s.condition == nil || s.longest < leadersPatience {
+			continue
+		}
+		// Among many late answers, one client may give up for reasons of its own.
+		if 2*failures[s.condition.First.AuditID] >= s.count {
 			s.sign = etcdLongWait
 		}
 	}

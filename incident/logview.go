@@ -26,13 +26,6 @@ type logView struct {
 	programs map[string]string
 }
 
-// A serverRun is the time from the first to the last record of one API server.
-type serverRun struct {
-	timeRange
-	// showsStart is false if the log begins in the middle of the run.
-	showsStart bool
-}
-
 // The roles, as [Incident.MissingLogs] names them.
 const (
 	etcdLog      = "etcd"
@@ -72,13 +65,14 @@ func likelyRolesOf(s *Summary) (roles []string) {
 // viewOf returns what the chains know of the log that s sums up.
 func viewOf(s *Summary, info *LogInfo) *logView {
 	view := &logView{info: info, node: info.Node, likelyRoles: likelyRolesOf(s), programs: map[string]string{}}
-	for _, r := range s.Runs {
+	for i := range s.Runs {
+		r := &s.Runs[i]
 		view.programs[r.Stream] = cmp.Or(string(r.Component), r.Program)
 		if r.Component == phases.APIServer || r.Component == phases.EtcdServer {
 			view.roles = append(view.roles, string(r.Component))
 		}
 		if r.Component == phases.APIServer {
-			view.serverRuns = append(view.serverRuns, serverRun{timeRange{cmp.Or(r.Start, s.Log.Start), r.End}, !r.Start.IsZero()})
+			view.serverRuns = append(view.serverRuns, serverRun{r, info})
 		}
 	}
 	// The middle of a log shows no run, but only an API server traces requests, and only etcd logs these faults.

@@ -15,9 +15,9 @@ import (
 // renewalErrors are the errors of a renewal that have a hint of their own. The first row whose words are in the reason counts.
 var renewalErrors = []struct {
 	words string
-	// subject stands for a reason that differs from one leader to the next.
-	subject string
-	hint    string
+	// reason stands for those that differ from one leader to the next.
+	reason string
+	hint   string
 }{
 	{
 		words: "certificate signed by unknown authority",
@@ -26,11 +26,9 @@ var renewalErrors = []struct {
 	},
 	{words: "Unauthorized", hint: health.Unauthorized.Hint() + "; the API server's log says why it refused them"},
 	// User "system:kube-scheduler" cannot get resource "leases" in API group "coordination.k8s.io"
-	{words: `" cannot `, subject: "forbidden", hint: health.Forbidden.Hint()},
+	{words: `" cannot `, reason: "forbidden", hint: health.Forbidden.Hint()},
 	{words: "etcdserver: ", hint: "the API server only passes on what etcd answered: read etcd's log, and run etcdctl endpoint health"},
 }
-
-const hintOtherRenewalError = "search the API server's log for that error, from the time of the first failed renewal"
 
 // aboutLeases returns the signals that are the errors of reading or writing a lease.
 func aboutLeases(signals []*signal) []*signal {
@@ -43,8 +41,8 @@ type failedRenewals struct {
 	// ofLosers are the errors of those leaders, and reasons has the reason of each.
 	ofLosers []*signal
 	reasons  map[string]bool
-	// alike also has the errors of other programs for the same reason. The leaders exit, but the API server goes on
-	// failing at its own lease, which shows that the cause is still there.
+	// alike also has an API server's errors about its own lease, if they give one of those reasons. The leaders exit, but
+	// the server goes on failing, which shows that the cause is still there. A kubelet's errors may be its node's own.
 	alike []*signal
 }
 
@@ -61,11 +59,11 @@ func (r *failedRenewals) add(s *signal) bool {
 	if !s.isAboutLease() {
 		return false
 	}
-	if r.losers[s.writer()] {
+	switch {
+	case r.losers[s.writer()]:
 		r.ofLosers = append(r.ofLosers, s)
 		r.reasons[s.condition.Reason] = true
-	}
-	if !r.reasons[s.condition.Reason] {
+	case !s.log.mayBe(apiServerLog), !r.reasons[s.condition.Reason]:
 		return false
 	}
 	r.alike = append(r.alike, s)
@@ -74,50 +72,60 @@ func (r *failedRenewals) add(s *signal) bool {
 
 // describeLostLeases says as much of an unknown cause as the errors around the losses allow.
 func describeLostLeases(e *episode, in *Incident) {
-	if e.serverTimedOutFirst() {
-		in.Hint = "the API server took the renewals and did not finish them, so the way to it is not at fault; the usual " +
-			"reason is etcd, which its log need not name: check etcd first, and then the API server's load"
+	reason, hint := e.renewals.sharedError()
+	switch {
+	case reason != "":
+		in.Reason, in.Hint = reason, hint
+		// The logs of etcd and of the audit tell where time went, which is not the question here.
+		in.MissingLogs = slices.DeleteFunc(in.MissingLogs, func(role string) bool { return role != apiServerLog })
+	case e.renewalsHungInServer():
+		in.Hint = "requests timed out inside the API server at that time; the usual reason is etcd, which its log need " +
+			"not name: check etcd first, and then the API server's load"
 	}
-	nameRenewalError(e, in)
 }
 
-// serverTimedOutFirst reports whether an API server logged requests as timed out before any lease was lost. One that is
-// frozen or cut off logs them only afterwards.
-func (e *episode) serverTimedOutFirst() bool {
+// renewalsHungInServer reports whether the leaders got through to an API server, which logged timeouts before any lease
+// was lost. One that is frozen or cut off logs them only afterwards.
+func (e *episode) renewalsHungInServer() bool {
+	neverConnected := func(s *signal) bool { return strings.Contains(s.text, "dial tcp") }
+	if slices.ContainsFunc(e.renewals.ofLosers, neverConnected) {
+		return false
+	}
 	firstLoss := slices.MinFunc(e.proof, func(a, b *signal) int { return a.span.end.Compare(b.span.end) }).span.end
 	return slices.ContainsFunc(e.effects, func(s *signal) bool {
 		isTimeout := s.condition != nil && s.condition.Kind == health.RequestTimeout
-		return isTimeout && s.span.start.Before(firstLoss.Add(-time.Second))
+		// The subject is the path, if all the requests had the same.
+		mayBeOfLeases := s.subject == "" || strings.Contains(s.subject, "/leases/")
+		return isTimeout && mayBeOfLeases && s.span.start.Before(firstLoss.Add(-time.Second))
 	})
 }
 
-// nameRenewalError takes the error that all the leaders got for the subject. A timeout is left out, since nearly any
-// cause ends in one.
-func nameRenewalError(e *episode, in *Incident) {
-	renewals := e.renewals.ofLosers
-	if writersOf(renewals) < len(e.renewals.losers) {
-		return
+// sharedError returns the error that all the leaders got, or "", and what to check for it. A timeout is left out, since
+// nearly any cause ends in one.
+func (r *failedRenewals) sharedError() (reason, hint string) {
+	if writersOf(r.ofLosers) < len(r.losers) {
+		return "", ""
 	}
-	subject, hint := describeRenewal(renewals[0].condition)
-	for _, s := range renewals {
-		if other, _ := describeRenewal(s.condition); other != subject || s.blame == blameTimeout {
-			return
+	reason, hint = describeRenewal(r.ofLosers[0].condition)
+	for _, s := range r.ofLosers {
+		if other, _ := describeRenewal(s.condition); other != reason || s.blame == blameTimeout {
+			return "", ""
 		}
 	}
-	if subject == "" {
-		return
-	}
-	in.Subject, in.Hint = subject, hint
-	// The logs of etcd and of the audit tell where time went, which is not the question here.
-	in.MissingLogs = slices.DeleteFunc(in.MissingLogs, func(role string) bool { return role != apiServerLog })
+	return reason, hint
 }
 
 // describeRenewal returns the error of some failed renewals, and what to check for it.
-func describeRenewal(c *health.Condition) (subject, hint string) {
+func describeRenewal(c *health.Condition) (reason, hint string) {
 	for _, row := range renewalErrors {
 		if strings.Contains(c.Reason, row.words) {
-			return cmp.Or(row.subject, c.Reason), row.hint
+			return cmp.Or(row.reason, c.Reason), row.hint
 		}
 	}
-	return c.Reason, cmp.Or(hintForError(c.Reason, c.First.Text), hintOtherRenewalError)
+	hint = "search the API server's log for that error, from the time of the first failed renewal"
+	// Only an error that the client has met by itself starts with the request: Get "https://192.0.2.10:6443/apis/...": EOF
+	if strings.Contains(c.First.Text, `"https://`) {
+		hint = health.APIServerUnreachable.Hint()
+	}
+	return c.Reason, cmp.Or(hintForError(c.Reason, c.First.Text), hint)
 }

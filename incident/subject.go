@@ -88,8 +88,6 @@ func describeDowntime(e *episode, in *Incident) {
 	case in.Orderly:
 		in.Hint = "find what restarted it, such as an upgrade or a changed manifest; only clients that can fail over to " +
 			"another API server get through a restart"
-	case len(e.support) == 0 && e.serversRanThrough():
-		in.StillRunning, in.Hint = true, hintStillRunning
 	}
 }
 

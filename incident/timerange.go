@@ -42,10 +42,21 @@ func unite(ranges []timeRange) rangeSet {
 	return set
 }
 
-// overlaps reports whether some time of r is in the set.
-func (set rangeSet) overlaps(r timeRange) bool {
+// coversMostOf reports whether at least half of r is in the set, or r is a moment that is in it.
+func (set rangeSet) coversMostOf(r timeRange) bool {
 	first, _ := slices.BinarySearchFunc(set, r.start, func(in timeRange, t time.Time) int { return in.end.Compare(t) })
-	return first < len(set) && !set[first].start.After(r.end)
+	var covered time.Duration
+	for _, in := range set[first:] {
+		if in.start.After(r.end) {
+			break
+		}
+		from := later(in.start, r.start)
+		covered += min(in.end.Sub(from), r.end.Sub(from))
+		if covered >= r.end.Sub(r.start)/2 {
+			return true
+		}
+	}
+	return false
 }
 
 func later(a, b time.Time) time.Time {

@@ -305,6 +305,7 @@ func TestAFaultThatOutlastsItsIncidentIsTold(t *testing.T) {
 			write(t, dir, filepath.Base(lease)+".log", log.String())
 		}
 		var log strings.Builder
+		log.WriteString(line(0, "I controller.go:667] quota admission added evaluator for: leases.coordination.k8s.io"))
 		for second := 1; second <= lastFailure; second += 2 {
 			log.WriteString(line(second, `E controller.go:195] "Failed to update lease" err="`+refusal+`"`))
 		}

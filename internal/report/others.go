@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/klogparse/klogparse/health"
@@ -214,10 +215,16 @@ func (v *clusterView) tellOfObjections(same []*incident.Finding) string {
 	for _, ofOne := range group.By(same, func(f *incident.Finding) string { return f.Subject }) {
 		names = append(names, cmp.Or(v.clip(ofOne[0].Subject), "an admission plugin"))
 	}
-	switch same[0].Kind {
-	case incident.KindDenied:
+	// The quota plugin words it as a refusal when it has waited too long for its own write.
+	isOtherError := func(f *incident.Finding) bool {
+		return len(f.Admission.Reasons) != 1 || !strings.HasSuffix(f.Admission.First.Message, "evaluation timed out")
+	}
+	switch kind := same[0].Kind; {
+	case kind == incident.KindDenied && !slices.ContainsFunc(same, isOtherError):
+		return "Requests timed out in " + some(names, 2)
+	case kind == incident.KindDenied:
 		return "Requests were denied by " + some(names, 2)
-	case incident.KindConversionFailed:
+	case kind == incident.KindConversionFailed:
 		return "Conversions failed for " + some(names, 2)
 	}
 	return "Requests drew warnings from " + some(names, 2)

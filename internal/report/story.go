@@ -53,6 +53,7 @@ var incidentNames = map[incident.Cause]string{
 	incident.CauseEtcdSlow:              "etcd was slow",
 	incident.CauseEtcdFull:              "etcd's database was full",
 	incident.CauseAPIServerDown:         "An API server was down",
+	incident.CauseAPIServerUnreachable:  "Clients were refused although the API servers here kept running",
 	incident.CauseWebhookFailing:        "A webhook was failing",
 	incident.CauseWebhookSlow:           "A webhook was slow",
 	incident.CauseLeaseDenied:           "Admission denied the renewal of leases",
@@ -64,11 +65,8 @@ var incidentNames = map[incident.Cause]string{
 
 // incidentName says what happened, without the subject.
 func incidentName(in *incident.Incident) string {
-	switch {
-	case in.Cause == "" && in.Subject != "":
-		return "Leases could not be renewed" // The subject is the error.
-	case in.StillRunning:
-		return "Clients were refused although the API servers here kept running"
+	if in.Reason != "" {
+		return "Leases could not be renewed"
 	}
 	return cmp.Or(incidentNames[in.Cause], in.Cause.String())
 }
@@ -163,7 +161,7 @@ func (v *clusterView) headline(in *incident.Incident) string {
 		text += " for an orderly restart"
 	}
 	text += v.subjectOf(in) + v.period(in.Start, in.End)
-	if in.Cause == "" && in.Subject == "" {
+	if in.Cause == "" && in.Reason == "" {
 		text += ", with no known cause"
 	}
 	if in.Ongoing {
@@ -178,10 +176,11 @@ func (v *clusterView) headline(in *incident.Incident) string {
 	return text
 }
 
-// subjectOf returns the subject of an incident in brackets, or "".
+// subjectOf returns the subject or else the reason of an incident in brackets, or "".
 func (v *clusterView) subjectOf(in *incident.Incident) string {
-	if in.Subject == "" {
+	subject := cmp.Or(in.Subject, in.Reason)
+	if subject == "" {
 		return ""
 	}
-	return " (" + clip(in.Subject, max(v.Width, 200)) + ")"
+	return " (" + clip(subject, max(v.Width, 200)) + ")"
 }

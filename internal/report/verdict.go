@@ -37,8 +37,8 @@ func (v *clusterView) verdict(c *Cluster, deciding []*entry) []verdictLine {
 	return lines
 }
 
-// unseenSlowness gives a line if no log of the input could have shown a slow request. A reader who came because the
-// cluster is slow would otherwise take "OK" to say that it is not.
+// unseenSlowness gives a line if an API server ran without its traces, and no audit log makes up for that. A reader who
+// came because the cluster is slow would otherwise take "OK" to say that it is not.
 func (v *clusterView) unseenSlowness() []verdictLine {
 	hasAuditLog := slices.ContainsFunc(v.report.Logs, func(log incident.LogInfo) bool { return log.AuditEvents > 0 })
 	hasTracesOff := slices.ContainsFunc(v.report.Findings, func(f incident.Finding) bool { return f.Kind == incident.KindTracesOff })
@@ -76,18 +76,19 @@ const mostHeadlines = 6
 func (v *clusterView) headlines(stories []*story, most int) []verdictLine {
 	const many = 4
 	type kind struct {
-		name, subject string
-		tone          tone
+		cause   incident.Cause
+		subject string
+		tone    tone
 	}
 	alike := map[kind][]*story{}
 	for _, s := range stories {
-		key := kind{incidentName(s.incident), s.incident.Subject, s.Tone}
+		key := kind{s.incident.Cause, v.subjectOf(s.incident), s.Tone}
 		alike[key] = append(alike[key], s)
 	}
 	var lines []verdictLine
 	untold := len(stories)
 	for _, s := range stories {
-		same := alike[kind{incidentName(s.incident), s.incident.Subject, s.Tone}]
+		same := alike[kind{s.incident.Cause, v.subjectOf(s.incident), s.Tone}]
 		isSeries := len(same) >= many
 		switch {
 		case isSeries && s != same[0]:
