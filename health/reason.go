@@ -10,7 +10,7 @@ import (
 // reasons are the common ends of errors. Of several in one text the first in this list counts.
 var reasons = []string{
 	// What follows these is about another server, and must not pass for the API server's own fault.
-	"failed calling webhook", "denied the request", "conversion webhook",
+	"failed calling webhook", "denied the request", "denied request", "conversion webhook",
 
 	"etcdserver: mvcc: database space exceeded", "etcdserver: no space", "etcdserver: no leader",
 	"etcdserver: leader changed", "etcdserver: request timed out", "etcdserver: too many requests",
@@ -23,7 +23,8 @@ var reasons = []string{
 	"connection refused", "connection reset by peer", "no route to host", "network is unreachable", "no such host",
 	previousAttemptEOF, "i/o timeout", "TLS handshake timeout", "client connection lost", "Client.Timeout exceeded",
 	"unable to return a response in the time allotted", "request did not complete within", "Handler timeout",
-	"token has expired", "token has been invalidated", "invalid bearer token", "Unauthorized",
+	"token has expired", "token has been invalidated", "invalid signature", "error in cryptographic primitive",
+	"invalid bearer token", "Unauthorized",
 	"the server could not find the requested resource", "the server is currently unable to handle the request",
 	"the server rejected our request for an unknown reason",
 	"no endpoints available", "stale GroupVersion discovery", "the object has been modified",

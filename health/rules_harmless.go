@@ -79,6 +79,8 @@ var harmlessRules = []rule{
 		harmless: "objects that were deleted while they were being synced", with: list(`" not found`),
 		says: list("error syncing item", "Error syncing endpoint slices", "Server rejected event", "failed with replicasets.apps ", "failed with replicationcontrollers "),
 	},
+	// The Job controller of 1.23 logs this for every Job that is deleted.
+	{harmless: "objects that were deleted while they were being synced", says: list("eleting tracking annotation UID expectations")},
 	{harmless: "objects that another writer made first", with: list("already exists"), says: list("Failed creating a mirror pod", "failed to construct revisions of")},
 
 	// The kubelet.

@@ -21,7 +21,7 @@ var reasonBlames = []struct {
 	{[]string{"refused", "connection reset", "client connection lost", "EOF"}, blameConnection},
 	{[]string{"stale GroupVersion discovery", "unable to handle the request", "no endpoints available", "Service Unavailable"}, blameAPIService},
 	{[]string{"imeout", "timed out", "deadline exceeded", "context canceled", "time allotted", "did not complete"}, blameTimeout},
-	{[]string{"forbidden", `" cannot `, "denied", "could not find", "no such host", "no route", "unreachable", "unknown authority", "token"}, blameOther},
+	{[]string{"forbidden", `" cannot `, "denied", "could not find", "no such host", "no route", "unreachable", "unknown authority", "token", "invalid signature", "cryptographic"}, blameOther},
 	{[]string{"the object has been modified"}, blameOther}, // The server did its work, and another writer came first.
 }
 
@@ -49,6 +49,10 @@ func blameOf(c *health.Condition) blame {
 				return row.blame
 			}
 		}
+	}
+	// An API server reads its own storage directly, so an error of that which no row knows follows from no other fault.
+	if c.Reason != "" && isOfWatchCache(c) {
+		return blameOther
 	}
 	return noBlame
 }

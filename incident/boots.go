@@ -16,7 +16,8 @@ import (
 const maxLoopPeriod = 15 * time.Minute
 
 // findBoots gives the state in which the log leaves each program, and then the runs that led there.
-func findBoots(s *Summary) []Finding {
+// inputEnd is the end of all the logs.
+func findBoots(s *Summary, inputEnd time.Time) []Finding {
 	all := slices.Clone(s.Runs)
 	for i := range all {
 		all[i].Program = programIn(&s.Log, &all[i].Run)
@@ -29,6 +30,9 @@ func findBoots(s *Summary) []Finding {
 			slices.SortStableFunc(runs, func(a, b Run) int { return a.End.Compare(b.End) })
 		}
 		program := programFinding(runs, failed, s.Log.End)
+		if n := len(runs); n > 1 && failedAsLeader(&runs[n-2]) && hasYetToLead(&runs[n-1], inputEnd) {
+			program.Program.Failed, program.Level = &runs[n-2], LevelFail
+		}
 		programs = append(programs, program)
 		for _, loop := range splitLoops(runs) {
 			f := loopFinding(loop)
@@ -149,6 +153,22 @@ func hasJustStarted(r *Run, logEnd time.Time) bool {
 		return false
 	}
 	return logEnd.Sub(knownStart(&r.Run)) < timeToFail
+}
+
+// failedAsLeader reports whether a boot failed in what only a leader does, such as starting the controllers:
+//
+//	leaderelection.go:271] successfully acquired lease kube-system/kube-controller-manager
+//	controllermanager.go:278] "Error starting controllers" err="..."
+func failedAsLeader(r *Run) bool {
+	isElection := func(p phases.Phase) bool { return p.Name == phases.PhaseElection }
+	return r.Outcome == phases.Failed && slices.ContainsFunc(r.Phases, isElection)
+}
+
+// hasYetToLead reports whether the input ends while a run may only be waiting for the lease of the one before it to run
+// out. A crash loop spends most of its time there, and looks like a healthy standby.
+func hasYetToLead(r *Run, inputEnd time.Time) bool {
+	const longestHandOver = time.Minute
+	return r.Waiting.Lease != "" && r.Failure == nil && r.Ending == "" && inputEnd.Sub(knownStart(&r.Run)) < longestHandOver
 }
 
 // splitLoops splits the runs of a program, keeping together consecutive ones that went wrong in the same way and

@@ -78,11 +78,10 @@ var chains = []chain{
 	},
 	{
 		cause: CauseWebhookFailing, proof: []sign{webhookFailed}, gap: time.Minute, bySubject: true,
-		holds: keepsFailing, describe: nameAllSubjects,
+		holds: keepsFailing, describe: describeFailingWebhook,
 		effects: append([]sign{webhookWait}, noService...), explains: []blame{blameWebhook},
 		settledBy: []string{apiServerLog},
-		hint: "check that the webhook's pods are ready and that the API server can reach them; keep leases and kube-system " +
-			"out of its rules",
+		hint:      "check that the webhook's pods are ready and that the API server can reach them",
 	},
 	{
 		cause: CauseLeaseDenied, proof: []sign{leaseDenied}, gap: time.Minute, bySubject: true,

@@ -140,6 +140,10 @@ var errorHints = []struct {
 		"check that the API server can fetch /.well-known/openid-configuration below the issuer's URL, and trusts that server's CA",
 	},
 	{
+		[]string{"invalid signature, no keys found", "error in cryptographic primitive"},
+		"a token is signed with a key that the API server does not have: compare --service-account-key-file with the signing key, on all servers",
+	},
+	{
 		[]string{"Error in audit plugin "},
 		"these events are missing from the audit trail: check the audit webhook, or the disk of --audit-log-path",
 	},

@@ -38,7 +38,7 @@ func Join(logs []*Summary, _ *Options) *Report {
 	for i, s := range logs {
 		r.Logs[i] = s.Log
 		first := len(r.Findings)
-		r.Findings = append(append(append(r.Findings, findReadError(s)...), findBoots(s)...), s.Findings...)
+		r.Findings = append(append(append(r.Findings, findReadError(s)...), findBoots(s, end)...), s.Findings...)
 		inLog(&s.Log, r.Findings[first:])
 		if s.Log.Previous && recovered[containerOf(&s.Log)] {
 			forgiveFailedRuns(r.Findings[first:])
@@ -49,6 +49,7 @@ func Join(logs []*Summary, _ *Options) *Report {
 		views[i] = viewOf(s, &r.Logs[i])
 		signals = append(signals, observe(s, views[i], r.Findings[first:], first)...)
 	}
+	hintAtSkew(r.Findings)
 	r.Incidents = findIncidents(signals, views, r.Findings)
 	r.Verdict = verdict(r.Findings, r.Incidents)
 	return r

@@ -220,7 +220,7 @@ func outageSignals(f *Finding) []*signal {
 			// A call is canceled by its client, which says more of the client than of the webhook.
 			weak:   o.Cause == admission.Canceled,
 			server: strings.Trim(call.Endpoint.Namespace+"/"+call.Endpoint.Service, "/"),
-			stream: call.Stream, pos: o.Pos, text: cmp.Or(call.Message, string(call.Cause)),
+			stream: call.Stream, pos: o.Pos, text: cmp.Or(call.Message, string(call.Cause)), hint: hintFor(call),
 		})
 	}
 	return signals

@@ -47,7 +47,7 @@ var classBlames = map[phases.FailureClass]blame{
 
 // endSignal returns nil for a run whose end says nothing. The level is that of its finding.
 func endSignal(r *Run, level Level) *signal {
-	s := &signal{span: timeRange{r.End, r.End}, count: 1, stream: r.Stream}
+	s := &signal{span: timeRange{r.End, r.End}, count: 1, stream: r.Stream, hint: bootHint(r)}
 	switch {
 	case r.Failure != nil:
 		s.sign, s.pos, s.text = programStops, r.Failure.Pos, r.Failure.Text

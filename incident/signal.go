@@ -39,6 +39,8 @@ type signal struct {
 	// pos and text are those of its first record. A signal that comes from traces has no text: see quote.
 	pos  klog.Position
 	text string
+	// hint says what to check for the error of a run or of a webhook's calls.
+	hint string
 	// condition is set if it comes from one.
 	condition *health.Condition
 	// slow has its requests if it comes from traces.

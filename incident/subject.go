@@ -32,6 +32,16 @@ func nameSlowWebhook(e *episode, in *Incident) {
 	}
 }
 
+// describeFailingWebhook takes the hint for the cause that most of the calls failed with.
+func describeFailingWebhook(e *episode, in *Incident) {
+	nameAllSubjects(e, in)
+	largest := slices.MaxFunc(e.proof, func(a, b *signal) int { return cmp.Compare(a.count, b.count) })
+	in.Hint = cmp.Or(largest.hint, in.Hint)
+	if len(aboutLeases(e.effects)) > 0 {
+		in.Hint += "; keep leases and kube-system out of its rules"
+	}
+}
+
 // nameAllSubjects names all the webhooks or aggregated APIs of one server.
 func nameAllSubjects(e *episode, in *Incident) {
 	var names []string
@@ -72,17 +82,25 @@ func describeDials(e *episode, in *Incident) {
 	}
 }
 
+// hintForExit is for an incident that quotes the error which a server exited with. The hint for that error may be empty.
+func hintForExit(server, hint string) string {
+	return strings.TrimSuffix(server+"'s own error, quoted here, says why it stopped; "+hint, "; ")
+}
+
 // describeDowntime says how the API server went, where its log tells.
 func describeDowntime(e *episode, in *Incident) {
 	nameSubject(e, in)
 	stops := timeline(withSign(slices.Concat(e.proof, e.support), apiServerExit, apiServerShutdown))
 	stops.sort()
-	// Only the first stop took it down. A later one is a boot that failed meanwhile.
+	// Only the first stop took it down. A later one is a boot that failed meanwhile, which matters if none got further.
 	crashed := len(stops) > 0 && stops[0].is(apiServerExit)
-	in.Orderly = len(stops) > 0 && !crashed
+	staysDown := in.Ongoing && len(stops) > 0 && len(strong(stops[len(stops)-1:], apiServerExit)) > 0
+	in.Orderly = len(stops) > 0 && !crashed && !staysDown
 	switch {
+	case staysDown:
+		in.Hint = hintForExit("the API server", stops[len(stops)-1].hint)
 	case crashed:
-		in.Hint = "the API server's own error, quoted here, says why it stopped"
+		in.Hint = hintForExit("the API server", stops[0].hint)
 	case len(withSign(e.support, serverLoops)) > 0:
 		in.Hint = hintControlPlaneLoop
 	case in.Orderly:

@@ -38,6 +38,9 @@ func (e *episode) incident(findings []Finding) Incident {
 	if c := e.proof[0].condition; c != nil {
 		in.Hint = cmp.Or(hintForError(c.Reason, c.First.Text), in.Hint)
 	}
+	if exits := strong(e.support, etcdExit); len(exits) > 0 {
+		in.Hint = hintForExit("etcd", cmp.Or(exits[len(exits)-1].hint, in.Hint))
+	}
 	in.Ongoing = e.isOngoing(in.End)
 	if e.chain.describe != nil {
 		e.chain.describe(e, &in)

@@ -1,7 +1,6 @@
 package incident
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/klogparse/klogparse/phases"
@@ -40,10 +39,9 @@ func tracing(version string, verbose bool) Kind {
 	if verbose {
 		return KindNoSlowRequest
 	}
-	var minor int
-	_, err := fmt.Sscanf(version, "v1.%d", &minor)
+	minor, isKnown := minorOf(version)
 	switch {
-	case err != nil:
+	case !isKnown:
 		return KindTracesMaybeOff
 	case minor >= firstQuietMinor:
 		return KindTracesOff

@@ -334,3 +334,43 @@ func TestOKSaysWhenSlowRequestsWouldNotShow(t *testing.T) {
 		t.Errorf("the audit log would show them:\n%s", withAudit.stdout)
 	}
 }
+
+// A new encryption key takes a restart, and the server that comes back cannot read what the old one wrote.
+func TestAFaultThatARestartBringsInLeadsTheVerdict(t *testing.T) {
+	line := func(second int, text string) string {
+		return fmt.Sprintf("%c1225 15:%02d:%02d.000000       1 %s\n", text[0], 34+second/60, second%60, text[2:])
+	}
+	const refused = `E leaderelection.go:448] error retrieving resource lock a/b: Get "https://127.0.0.1:6443/api/v1/namespaces/a": ` +
+		"dial tcp 127.0.0.1:6443: connect: connection refused"
+	const undecryptable = `E cacher.go:482] cacher (secrets): unexpected ListAndWatch error: failed to list *core.Secret: ` +
+		`unable to transform key "/registry/secrets/a/b": invalid padding on input; reinitializing...`
+	var client, server strings.Builder
+	for second := range 10 {
+		client.WriteString(line(second, refused))
+	}
+	client.WriteString(line(10, "I leaderelection.go:297] failed to renew lease a/b: context deadline exceeded"))
+	for second := 12; second < 100; second++ {
+		server.WriteString(line(second, undecryptable))
+	}
+	dir := t.TempDir()
+	write(t, dir, "client.log", client.String())
+	write(t, dir, "apiserver.log", server.String())
+
+	r := triage(t, "", dir)
+	verdict := strings.Split(r.stdout, "\n")[2:4]
+	if !strings.HasPrefix(verdict[0], "FAIL  Stored data could not be decrypted") || !strings.HasPrefix(verdict[1], "FAIL  An API server was down") {
+		t.Errorf("the lasting fault does not come before the outage:\n%s", r.stdout)
+	}
+	r.says(t, "hint: put the key or KMS provider")
+	if strings.Contains(r.stdout, "effect  Lists and watches failed") {
+		t.Errorf("the server's own failed lists pass for an effect of its absence:\n%s", r.stdout)
+	}
+}
+
+func TestAQuotaThatTimesOutIsNoDenial(t *testing.T) {
+	dir := t.TempDir()
+	const failure = `E1225 15:34:00.000000       1 replica_set.go:587] sync "a/b" failed with Internal error occurred: resource quota evaluation timed out`
+	write(t, dir, "a.log", failure+"\n")
+	write(t, dir, "b.log", failure+"\n")
+	triage(t, "", dir).says(t, "Requests timed out in ResourceQuota")
+}

@@ -167,6 +167,10 @@ func (v *clusterView) leavesBroken(f *incident.Finding) bool {
 func (v *clusterView) describeOthers(same []*incident.Finding) *entry {
 	f := same[0]
 	e := &entry{Tone: toneOf(f.Level), Where: v.place(f.Log, f.Pos), log: f.Log, leavesBroken: v.leavesBroken(f), hint: ownHint(f)}
+	// Most large bundles end in some error that nothing is known of, and that is not worth a line of the verdict.
+	isKnown := !isCondition(f, health.Unexplained) || e.hint != ""
+	isLeftFailed := e.leavesBroken && f.Level == incident.LevelFail
+	e.lasts = isLeftFailed || isKnown && v.lastsToTheEnd(f)
 	if topicOf(f) == topicSlow {
 		// The sentence gives the longest wait, so that is the one to point at.
 		slowest := slices.MaxFunc(same, func(a, b *incident.Finding) int { return cmp.Compare(lengthOf(a), lengthOf(b)) })

@@ -18,8 +18,8 @@ func clip(text string, width int) string {
 	if len(text) <= width {
 		return text
 	}
-	// A refusal by RBAC has no colon, and names the permission in its middle: User "a" cannot list resource "pods" in ...
-	isError := strings.Contains(text, ": ") || strings.Contains(text, "err=") || strings.Contains(text, `" cannot `)
+	// Some errors have no colon, and quote what matters in their middle: User "a" cannot list resource "pods" in ...
+	isError := strings.Contains(text, ": ") || strings.Contains(text, "err=") || strings.Contains(text, `" `)
 	if !isError {
 		return cutMiddle(text, width)
 	}

@@ -23,10 +23,12 @@ func (v *clusterView) verdict(c *Cluster, deciding []*entry) []verdictLine {
 		return append([]verdictLine{{neutral, unknown}}, v.minorErrors()...)
 	}
 
-	lines := v.headlines(c.Stories, max(v.Top, mostHeadlines))
+	// Where there are both, the incidents are over or milder, and so the other findings come first.
+	var lines []verdictLine
 	for _, e := range deciding {
 		lines = append(lines, verdictLine{e.Tone, e.Text})
 	}
+	lines = append(lines, v.headlines(c.Stories, max(v.Top, mostHeadlines))...)
 	lines = failuresFirst(lines)
 	if calm := v.calmAtEnd(); calm >= timeToCollect {
 		lines = append(lines, verdictLine{neutral, "Nothing that counts in the last " + duration(calm) + " of the logs"})
@@ -48,15 +50,14 @@ func (v *clusterView) unseenSlowness() []verdictLine {
 	return []verdictLine{{neutral, "Whether requests were slow is unknown: from Kubernetes 1.31 that takes -v=2 on the API server, or its audit log"}}
 }
 
-// decidingEntries returns the other findings that decide the verdict, which is none if an incident does. They are the
-// first, and each broken component that is as grave: if only one of those were named, a reader would take the others to
-// be working.
+// decidingEntries returns the other findings that decide the verdict, which are the first, and each broken component
+// that is as grave: if only one of those were named, a reader would take the others to be working.
 func (v *clusterView) decidingEntries(c *Cluster) []*entry {
 	if len(c.Others.Entries) == 0 {
 		return nil
 	}
 	if len(c.Stories) > 0 && c.Stories[0].Tone == verdictTones[v.report.Verdict] {
-		return nil
+		return lastingEntries(c)
 	}
 	first := c.Others.Entries[0]
 	deciding := []*entry{first}
@@ -66,6 +67,17 @@ func (v *clusterView) decidingEntries(c *Cluster) []*entry {
 		}
 	}
 	return deciding[:min(len(deciding), mostHeadlines)]
+}
+
+// lastingEntries returns the first faults that the input ends in, if every incident is over by then. A restart with a
+// wrong setting is a short outage and then such a fault, and the outage alone would tell the reader that all is well again.
+func lastingEntries(c *Cluster) []*entry {
+	const most = 2
+	if slices.ContainsFunc(c.Stories, func(s *story) bool { return s.incident.Ongoing }) {
+		return nil
+	}
+	lasting := slices.DeleteFunc(slices.Clone(c.Others.Entries), func(e *entry) bool { return !e.lasts })
+	return lasting[:min(len(lasting), most)]
 }
 
 // mostHeadlines is how many incidents, or how many other findings, get a line of the verdict.
@@ -137,7 +149,10 @@ func (v *clusterView) booted() string {
 	var working []*incident.Finding
 	for i := range v.report.Findings {
 		f := &v.report.Findings[i]
-		if f.Kind == incident.KindProgram && !v.logs[f.Log].Previous && runTone(&f.Program.Last) == good {
+		if f.Kind != incident.KindProgram || v.logs[f.Log].Previous {
+			continue
+		}
+		if runTone(&f.Program.Last) == good && f.Program.Failed == nil {
 			working = append(working, f)
 		}
 	}

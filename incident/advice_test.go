@@ -1,0 +1,81 @@
+package incident_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/klogparse/klogparse/incident"
+)
+
+// This file tests that a hint fits the error that the logs give, and not only the kind of trouble.
+
+func TestAnIncidentHasTheHintOfItsOwnError(t *testing.T) {
+	const badFlag = `E run.go:72] "command failed" err="unknown flag: --insecure-port"`
+	const untrusted = `W dispatcher.go:217] Failed calling webhook, failing closed a.example.com: failed calling webhook "a.example.com": ` +
+		`failed to call webhook: Post "https://a.tools.svc:443/": x509: certificate signed by unknown authority`
+	const renewal = leaseUpdate + `Internal error occurred: failed calling webhook "a.example.com": failed to call webhook: EOF`
+	const etcd = "2026-03-14 07:59:59.000000 I | etcdmain: etcd Version: 3.4.16\n" +
+		"2026-03-14 08:00:00.000000 C | etcdmain: walpb: crc mismatch\n"
+	for name, tt := range map[string]struct {
+		logs        map[string]string
+		want, never string
+	}{
+		"a restart with a bad flag": {
+			map[string]string{
+				"api": apiServerBoots(-600) + shutsDown(0) + apiServerStarts(5) + at(5, badFlag), "a": losesLease(1, leaseRefused),
+			},
+			"an upgrade removes flags", "find what restarted it",
+		},
+		"a webhook's certificate": {map[string]string{"api": every(0, 20, untrusted)}, "caBundle", "leases"},
+		"one that costs a lease":  {map[string]string{"api": every(0, 20, untrusted), "a": losesLease(1, renewal)}, "keep leases", "pods"},
+		"a damaged etcd": {
+			map[string]string{"api": apiServerBoots(-600) + every(0, 20, dialFails("127.0.0.1:2379")), "a": losesLease(1, leaseTimesOut), "etcd": etcd},
+			"restore a backup", "hosts and network",
+		},
+	} {
+		in := joinNamed(t, tt.logs).Incidents[0]
+		if !strings.Contains(in.Hint, tt.want) || strings.Contains(in.Hint, tt.never) || in.Orderly {
+			t.Errorf("%s: got the hint %q and Orderly %t; want %q and not %q", name, in.Hint, in.Orderly, tt.want, tt.never)
+		}
+	}
+}
+
+func TestSkewIsNamedWhereRequestsFail(t *testing.T) {
+	const notServed = `E reflector.go:205] "Failed to watch" err="failed to list *v1.ResourceSlice: the server could not find the requested resource"`
+	for version, want := range map[string]bool{"v1.35.0": true, "v1.34.9": false, "v1.33.0": false, "v1.32.5": true, "devel": false} {
+		scheduler := at(0, `I server.go:175] "Starting Kubernetes Scheduler" version="`+version+`"`) + every(1, 100, notServed)
+		r := joinNamed(t, map[string]string{"api": apiServerBoots(-600), "scheduler": scheduler})
+		hint := ""
+		for _, f := range r.Findings {
+			if f.Log == "scheduler" && f.Kind == incident.KindRun {
+				hint = f.Hint
+			}
+		}
+		equal(t, "skew beside v1.34.3 for "+version, strings.HasPrefix(hint, "it is "+version+" and the API server is v1.34.3"), want)
+	}
+}
+
+func TestALeaderThatKeepsFailingIsNoStandby(t *testing.T) {
+	const lease = "kube-system/kube-controller-manager"
+	starts := func(second int) string {
+		return at(second, "I serving.go:348] Generated self-signed cert in-memory") + at(second, "I controllermanager.go:180] Version: v1.24.8")
+	}
+	campaigns := func(second int) string {
+		return starts(second) + at(second+1, "I leaderelection.go:248] attempting to acquire leader lease "+lease+"...")
+	}
+	const noCA = "F controllermanager.go:234] error starting controllers: open /pki/ca.crt: no such file or directory"
+	asLeader := campaigns(0) + at(2, "I leaderelection.go:258] successfully acquired lease "+lease) + at(3, noCA)
+	for _, tt := range []struct {
+		before   string
+		inputEnd int
+		want     incident.Verdict
+	}{
+		{asLeader, 20, incident.VerdictFail},
+		{asLeader, 600, incident.VerdictWarn},
+		{starts(0) + at(0, "F server.go:1] failed to listen on 127.0.0.1:10257: bind: address already in use"), 20, incident.VerdictWarn},
+	} {
+		r := joinNamed(t, map[string]string{"kcm": tt.before + campaigns(10), "other": at(tt.inputEnd, "I main.go:1] still here")})
+		equal(t, fmt.Sprint("the verdict at ", tt.inputEnd, " s after\n", tt.before), r.Verdict, tt.want)
+	}
+}
