@@ -24,6 +24,7 @@ func TestAnIncidentHasTheHintOfItsOwnError(t *testing.T) {
 		"a restart with a bad flag": {
 			map[string]string{
 				"api": apiServerBoots(-600) + shutsDown(0) + apiServerStarts(5) + at(5, badFlag), "a": losesLease(1, leaseRefused),
+				"other": at(300, "I main.go:1] still here"),
 			},
 			"an upgrade removes flags", "find what restarted it",
 		},
@@ -53,6 +54,15 @@ func TestSkewIsNamedWhereRequestsFail(t *testing.T) {
 			}
 		}
 		equal(t, "skew beside v1.34.3 for "+version, strings.HasPrefix(hint, "it is "+version+" and the API server is v1.34.3"), want)
+	}
+
+	// The server is upgraded only after this scheduler's trouble.
+	old := strings.ReplaceAll(apiServerBoots(-600), "v1.34.3", "v1.32.5")
+	scheduler := at(0, `I server.go:175] "Starting Kubernetes Scheduler" version="v1.32.5"`) + every(1, 100, notServed)
+	for _, f := range joinNamed(t, map[string]string{"api": old + apiServerBoots(200), "scheduler": scheduler}).Findings {
+		if strings.Contains(f.Hint, "skew") {
+			t.Errorf("a later upgrade gives the hint %q", f.Hint)
+		}
 	}
 }
 

@@ -40,12 +40,12 @@ func (r serverRun) hasStopped() bool { return r.Failure != nil || r.Ending == ph
 
 // serving returns the time in which it surely took connections, and false if there is none.
 func (r serverRun) serving() (timeRange, bool) {
-	const longestDrain = 3 * time.Minute // A server that shuts down closes its port first, and goes on logging.
+	const longestDrain = 3 * time.Minute // A server that stops closes its port first, and may go on logging, even to a bad end.
 	served := timeRange{r.Serving, r.End}
 	if r.Start.IsZero() {
 		served.start = r.firstSeen()
 	}
-	if r.Ending == phases.Shutdown {
+	if r.hasStopped() {
 		served.end = r.End.Add(-longestDrain)
 	}
 	return served, !served.start.IsZero() && served.start.Before(served.end)

@@ -46,6 +46,7 @@ func TestRefusalsBesideServersThatRun(t *testing.T) {
 		"one starts only later":      {[]string{runs, apiServerBoots(300)}, false},
 		"one has not begun to serve": {[]string{runs, apiServerStarts(-40) + serverWorks(30)}, false},
 		"one drains":                 {[]string{runs, apiServerBoots(-600) + shutsDown(-1) + serverWorks(60)}, false},
+		"one drains and then fails":  {[]string{runs, apiServerBoots(-600) + shutsDown(-1) + at(60, "F server.go:1] drain timed out")}, false},
 		"none has a log":             {nil, false},
 	} {
 		logs := map[string]string{"a": losesLease(0, leaseRefused)}
@@ -54,7 +55,7 @@ func TestRefusalsBesideServersThatRun(t *testing.T) {
 		}
 		want := incident.CauseAPIServerDown
 		if tt.serve {
-			want = incident.CauseAPIServerUnreachable
+			want = incident.CauseAPIEndpointDown
 		}
 		equal(t, name, joinNamed(t, logs).Incidents[0].Cause, want)
 	}

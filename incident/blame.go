@@ -20,9 +20,8 @@ var reasonBlames = []struct {
 	{[]string{"Unauthorized", "certificate has expired", "bad certificate"}, blameCredentials},
 	{[]string{"refused", "connection reset", "client connection lost", "EOF"}, blameConnection},
 	{[]string{"stale GroupVersion discovery", "unable to handle the request", "no endpoints available", "Service Unavailable"}, blameAPIService},
-	{[]string{"imeout", "timed out", "deadline exceeded", "context canceled", "time allotted", "did not complete"}, blameTimeout},
+	{[]string{"imeout", "timed out", "deadline exceeded", "context canceled", "request canceled", "time allotted", "did not complete"}, blameTimeout},
 	{[]string{"forbidden", `" cannot `, "denied", "could not find", "no such host", "no route", "unreachable", "unknown authority", "token", "invalid signature", "cryptographic"}, blameOther},
-	{[]string{"the object has been modified"}, blameOther}, // The server did its work, and another writer came first.
 }
 
 // kindBlames is for the kinds of condition that say enough by themselves.
@@ -43,6 +42,10 @@ func blameOf(c *health.Condition) blame {
 	if c.Kind == health.LeaseLost {
 		return noBlame
 	}
+	// A leader's conflict may be with its own write that timed out, but that of a heartbeat is with another process.
+	if isLeaseConflict(c) {
+		return blameOther
+	}
 	for _, row := range reasonBlames {
 		for _, word := range row.words {
 			if strings.Contains(c.Reason, word) {
@@ -50,8 +53,8 @@ func blameOf(c *health.Condition) blame {
 			}
 		}
 	}
-	// An API server reads its own storage directly, so an error of that which no row knows follows from no other fault.
-	if c.Reason != "" && isOfWatchCache(c) {
+	// If etcd has answered a watch cache, the fault is in what it stores. gRPC words those of the way to it as "rpc error".
+	if c.Reason != "" && isOfWatchCache(c) && !strings.Contains(c.First.Text, "rpc error") {
 		return blameOther
 	}
 	return noBlame

@@ -118,7 +118,7 @@ var chains = []chain{
 		settledBy: []string{etcdLog, apiServerLog}, hint: hintEtcdUnavailable,
 	},
 	{
-		cause: CauseAPIServerUnreachable, proof: []sign{refused}, support: serverChanges, gap: 30 * time.Second, weakSustains: true,
+		cause: CauseAPIEndpointDown, proof: []sign{refused}, support: serverChanges, gap: 30 * time.Second, weakSustains: true,
 		holds: refusesBesideServers, describe: nameSubject,
 		effects: noConnection, explains: []blame{noBlame, blameConnection},
 		hint: "check what else is at that address: a load balancer, a virtual IP, or an API server whose log is not here",

@@ -222,6 +222,14 @@ func TestChains(t *testing.T) {
 			[]string{"etcd-unavailable at -5: a"},
 		},
 		{
+			"a renewal that timed out and was written all the same",
+			map[string]string{
+				"api": apiServerBoots(-600) + every(0, 12, etcdTimesOut),
+				"a":   losesLease(1, leaseUpdate+`Operation cannot be fulfilled on leases.coordination.k8s.io "lock": the object has been modified`),
+			},
+			[]string{"etcd-unavailable at 0: a"},
+		},
+		{
 			"the members of etcd restart one after the other",
 			map[string]string{
 				"api":   apiServerBoots(-600) + every(0, 40, dialFails("192.0.2.1:2379")) + every(50, 90, dialFails("192.0.2.2:2379")),

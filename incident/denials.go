@@ -20,8 +20,6 @@ var routineDenials = []struct {
 	{"ServiceAccount", "not found", 2 * time.Minute},
 	{"ServiceAccount", "No API token found", 2 * time.Minute},
 	{"ResourceQuota", "status unknown for quota", 2 * time.Minute},
-	// A plugin says this while an API server that has just started fills its caches.
-	{"", "not yet ready to handle request", 15 * time.Second},
 	// The Node and its pods reach the API server's caches a moment after the kubelet has made them.
 	{"NodeRestriction", "not found", 2 * time.Minute},
 }

@@ -45,11 +45,10 @@ type scene struct {
 }
 
 // findIncidents returns the incidents that the signals show, in the order of their starts.
-func findIncidents(signals timeline, logs []*logView, findings []Finding) []Incident {
-	placeOnNodes(logs)
-	whole := &scene{all: signals, logs: logs, servers: runsByServer(logs)}
-	link(signals, whole.servers)
-	signals.pack()
+func findIncidents(whole *scene, findings []Finding) []Incident {
+	placeOnNodes(whole.logs)
+	link(whole.all, whole.servers)
+	whole.all.pack()
 	incidents := []Incident{}
 	for i := range chains {
 		for _, e := range chains[i].episodes(whole) {

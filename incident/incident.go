@@ -18,8 +18,8 @@ type Incident struct {
 	Level Level `json:"level"`
 	// Subject is the thing at fault, if the logs name it. Each [Cause] says what that is.
 	Subject string `json:"subject,omitzero"`
-	// Reason is set only if the cause is unknown. It is the error with which all the leaders failed to renew their leases,
-	// such as "Unauthorized". It is empty if their errors differ, or are timeouts.
+	// Reason is the error that the evidence shares, if any, in a short form such as "Unauthorized" or "forbidden".
+	// At present only an unknown cause has one: that with which all the leaders failed to renew, unless it is a timeout.
 	Reason string `json:"reason,omitzero"`
 	// Start is when the cause first showed. The fault itself may have begun a few seconds earlier.
 	Start time.Time `json:"start"`
@@ -79,9 +79,9 @@ const (
 	// CauseAPIServerDown means that connections to an API server were refused, or were closed by its load balancer.
 	// Subject is the address.
 	CauseAPIServerDown Cause = "apiserver-down"
-	// CauseAPIServerUnreachable means that connections were refused while every API server of the input went on serving.
+	// CauseAPIEndpointDown means that connections were refused while every API server of the input went on serving.
 	// What was down is a load balancer, or a server whose log is missing. Subject is the address.
-	CauseAPIServerUnreachable Cause = "apiserver-unreachable"
+	CauseAPIEndpointDown Cause = "api-endpoint-down"
 	// CauseWebhookFailing means that the calls to an admission webhook failed. Subject is its name, and those of the
 	// other webhooks of its Service that failed with it.
 	CauseWebhookFailing Cause = "webhook-failing"

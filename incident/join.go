@@ -49,8 +49,9 @@ func Join(logs []*Summary, _ *Options) *Report {
 		views[i] = viewOf(s, &r.Logs[i])
 		signals = append(signals, observe(s, views[i], r.Findings[first:], first)...)
 	}
-	hintAtSkew(r.Findings)
-	r.Incidents = findIncidents(signals, views, r.Findings)
+	whole := &scene{all: signals, logs: views, servers: runsByServer(views)}
+	hintAtSkew(r.Findings, whole.servers)
+	r.Incidents = findIncidents(whole, r.Findings)
 	r.Verdict = verdict(r.Findings, r.Incidents)
 	return r
 }

@@ -3,6 +3,8 @@ package incident
 import (
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/klogparse/klogparse/phases"
 )
@@ -20,29 +22,37 @@ func minorOf(version string) (minor int, ok bool) {
 	return minor, err == nil
 }
 
-// hintAtSkew replaces the hint of each run that is left in trouble with the API server and fits none of those in the input.
-func hintAtSkew(findings []Finding) {
-	var servers []string
-	for i := range findings {
-		if p := findings[i].Program; p != nil && p.Last.Component == phases.APIServer {
-			servers = append(servers, p.Last.Version)
-		}
-	}
-	servers = union(servers)
-	if len(servers) == 0 {
-		return
-	}
+// skewErrors are what a component gets when it asks for a resource of another release. The server's roles do not cover
+// that either, so it may be forbidden before it is found to be missing.
+var skewErrors = []string{"could not find the requested resource", "no matches for kind", " is forbidden: User "}
+
+// hintAtSkew replaces the hint of each run that fails in such a way, and fits none of the API servers that ran at its end.
+func hintAtSkew(findings []Finding, servers [][]serverRun) {
 	for i := range findings {
 		f := &findings[i]
 		r := lastRunOf(f)
-		if r == nil || !slices.Contains([]phases.FailureClass{phases.APIServerDown, phases.Permission}, classOf(r)) {
+		if r == nil || !slices.ContainsFunc(skewErrors, func(words string) bool { return strings.Contains(r.Reason, words) }) {
 			continue
 		}
-		if !slices.ContainsFunc(servers, func(server string) bool { return mayFit(r, server) }) {
+		versions := versionsAt(r.End, servers)
+		fits := func(server string) bool { return mayFit(r, server) }
+		if len(versions) > 0 && !slices.ContainsFunc(versions, fits) {
 			f.Hint = fmt.Sprintf("it is %s and the API server is %s, which is more skew than Kubernetes supports: "+
-				"bring their releases together first", r.Version, list(servers))
+				"bring their releases together first", r.Version, list(versions))
 		}
 	}
+}
+
+// versionsAt returns the version of each API server's latest run that had begun by a time.
+func versionsAt(t time.Time, servers [][]serverRun) []string {
+	var versions []string
+	for _, runs := range servers {
+		begun, _ := slices.BinarySearchFunc(runs, t, func(r serverRun, t time.Time) int { return r.firstSeen().Compare(t) })
+		if begun > 0 {
+			versions = append(versions, runs[begun-1].Version)
+		}
+	}
+	return versions
 }
 
 // lastRunOf returns the last run of a finding, or nil if it is about none.

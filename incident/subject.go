@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/klogparse/klogparse/health"
+	"github.com/klogparse/klogparse/phases"
 )
 
 // This file has the functions that say who or what an incident is about. The table of chains names them.
@@ -82,6 +83,17 @@ func describeDials(e *episode, in *Incident) {
 	}
 }
 
+// endsForGood reports whether a stop is the exit of an API server whose last run in the input has failed to boot.
+func (e *episode) endsForGood(stop *signal) bool {
+	if !stop.is(apiServerExit) {
+		return false
+	}
+	isOfStop := func(r serverRun) bool { return r.log == stop.log.info && r.Stream == stop.stream }
+	return slices.ContainsFunc(e.servers, func(runs []serverRun) bool {
+		return runs[len(runs)-1].Outcome == phases.Failed && slices.ContainsFunc(runs, isOfStop)
+	})
+}
+
 // hintForExit is for an incident that quotes the error which a server exited with. The hint for that error may be empty.
 func hintForExit(server, hint string) string {
 	return strings.TrimSuffix(server+"'s own error, quoted here, says why it stopped; "+hint, "; ")
@@ -94,7 +106,7 @@ func describeDowntime(e *episode, in *Incident) {
 	stops.sort()
 	// Only the first stop took it down. A later one is a boot that failed meanwhile, which matters if none got further.
 	crashed := len(stops) > 0 && stops[0].is(apiServerExit)
-	staysDown := in.Ongoing && len(stops) > 0 && len(strong(stops[len(stops)-1:], apiServerExit)) > 0
+	staysDown := len(stops) > 0 && e.endsForGood(stops[len(stops)-1])
 	in.Orderly = len(stops) > 0 && !crashed && !staysDown
 	switch {
 	case staysDown:

@@ -163,14 +163,36 @@ func (v *clusterView) leavesBroken(f *incident.Finding) bool {
 	return len(f.Runs) > 0 && lastRun(f).Component != "" && !v.logs[f.Log].Previous
 }
 
+// isLeftFailed reports whether a finding is about a failed run that no later one takes the place of. The next start of a
+// program that is not known may not show, so its failure counts only if it came after every incident.
+func (v *clusterView) isLeftFailed(f *incident.Finding) bool {
+	if len(f.Runs) == 0 || f.Level != incident.LevelFail || v.logs[f.Log].Previous {
+		return false
+	}
+	endsLater := func(in incident.Incident) bool { return in.End.After(f.End) }
+	return v.leavesBroken(f) || !slices.ContainsFunc(v.report.Incidents, endsLater)
+}
+
+// cameWithRestart reports whether a condition began as an API server came back, and lasts to the end. A restart with a
+// wrong setting is a short outage and then such a fault.
+func (v *clusterView) cameWithRestart(f *incident.Finding) bool {
+	const soon = 2 * time.Minute
+	if f.Condition == nil || !v.lastsToTheEnd(f) {
+		return false
+	}
+	if isCondition(f, health.Unexplained) && ownHint(f) == "" {
+		return false // Most large bundles end in some error that nothing is known of.
+	}
+	return slices.ContainsFunc(v.report.Incidents, func(in incident.Incident) bool {
+		return in.Cause == incident.CauseAPIServerDown && f.Start.After(in.Start) && f.Start.Sub(in.End) < soon
+	})
+}
+
 // describeOthers takes the findings of one topic, the gravest and largest first.
 func (v *clusterView) describeOthers(same []*incident.Finding) *entry {
 	f := same[0]
 	e := &entry{Tone: toneOf(f.Level), Where: v.place(f.Log, f.Pos), log: f.Log, leavesBroken: v.leavesBroken(f), hint: ownHint(f)}
-	// Most large bundles end in some error that nothing is known of, and that is not worth a line of the verdict.
-	isKnown := !isCondition(f, health.Unexplained) || e.hint != ""
-	isLeftFailed := e.leavesBroken && f.Level == incident.LevelFail
-	e.lasts = isLeftFailed || isKnown && v.lastsToTheEnd(f)
+	e.outlivesIncidents = v.isLeftFailed(f) || v.cameWithRestart(f)
 	if topicOf(f) == topicSlow {
 		// The sentence gives the longest wait, so that is the one to point at.
 		slowest := slices.MaxFunc(same, func(a, b *incident.Finding) int { return cmp.Compare(lengthOf(a), lengthOf(b)) })

@@ -56,8 +56,8 @@ type entry struct {
 	log string
 	// leavesBroken is set, in that report, if the entry tells of a component that failed or did not boot.
 	leavesBroken bool
-	// lasts is set, in that report, if it tells of a fault that the input ends in.
-	lasts bool
+	// outlivesIncidents is set, in that report, if it tells of a fault that is still there when they are over.
+	outlivesIncidents bool
 	// hint says what to check. That report has room for it only where the entry decides the verdict.
 	hint string
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -18,8 +19,8 @@ func clip(text string, width int) string {
 	if len(text) <= width {
 		return text
 	}
-	// Some errors have no colon, and quote what matters in their middle: User "a" cannot list resource "pods" in ...
-	isError := strings.Contains(text, ": ") || strings.Contains(text, "err=") || strings.Contains(text, `" `)
+	// A refusal by RBAC has no colon, and names the permission in its middle: User "a" cannot list resource "pods" in ...
+	isError := strings.Contains(text, ": ") || strings.Contains(text, "err=") || strings.Contains(text, `" cannot `) || isBareError(text)
 	if !isError {
 		return cutMiddle(text, width)
 	}
@@ -29,6 +30,14 @@ func clip(text string, width int) string {
 		}
 	}
 	return cutMiddle(text, max(width, maxError))
+}
+
+// isBareError reports whether a text reads like one Go error that wraps no other. It begins in lower case, and quotes what
+// it is about: no kind "KubeSchedulerConfiguration" is registered for version "kubescheduler.config.k8s.io/v1beta2" in ...
+func isBareError(text string) bool {
+	const longest = 300
+	first, _ := utf8.DecodeRuneInString(text)
+	return unicode.IsLower(first) && len(text) <= longest && strings.Contains(text, `" `)
 }
 
 // clipShort is for text that shares its line. Width may be the largest int, so it is divided first.

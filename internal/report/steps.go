@@ -88,10 +88,12 @@ func (v *clusterView) causeSteps(in *incident.Incident) []step {
 		}
 		steps = append(steps, s)
 	}
-	// A server's own error says most. Its start or shutdown says more than one more kind of error, and a note says least.
+	// A server's own error says most, and then that it is back. Its shutdown says more than one more kind of error.
 	weight := func(s step) int {
 		switch {
 		case s.isExit:
+			return -2
+		case s.Role == "end":
 			return -1
 		case s.topic() == topicRun:
 			return 1

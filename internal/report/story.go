@@ -53,7 +53,7 @@ var incidentNames = map[incident.Cause]string{
 	incident.CauseEtcdSlow:              "etcd was slow",
 	incident.CauseEtcdFull:              "etcd's database was full",
 	incident.CauseAPIServerDown:         "An API server was down",
-	incident.CauseAPIServerUnreachable:  "Clients were refused although the API servers here kept running",
+	incident.CauseAPIEndpointDown:       "Clients were refused although the API servers here kept running",
 	incident.CauseWebhookFailing:        "A webhook was failing",
 	incident.CauseWebhookSlow:           "A webhook was slow",
 	incident.CauseLeaseDenied:           "Admission denied the renewal of leases",

@@ -1,13 +1,10 @@
 package report
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/klogparse/klogparse/incident"
-	"github.com/klogparse/klogparse/internal/group"
 )
 
 // This file gives the lines at the top of the report on several logs.
@@ -23,7 +20,7 @@ func (v *clusterView) verdict(c *Cluster, deciding []*entry) []verdictLine {
 		return append([]verdictLine{{neutral, unknown}}, v.minorErrors()...)
 	}
 
-	// Where there are both, the incidents are over or milder, and so the other findings come first.
+	// Of equal tones the other findings come first, since they are here only if no such incident goes on.
 	var lines []verdictLine
 	for _, e := range deciding {
 		lines = append(lines, verdictLine{e.Tone, e.Text})
@@ -69,14 +66,17 @@ func (v *clusterView) decidingEntries(c *Cluster) []*entry {
 	return deciding[:min(len(deciding), mostHeadlines)]
 }
 
-// lastingEntries returns the first faults that the input ends in, if every incident is over by then. A restart with a
-// wrong setting is a short outage and then such a fault, and the outage alone would tell the reader that all is well again.
+// lastingEntries returns the first entries whose faults the input ends in, and that an incident which is over would hide.
+// One that goes on, and is as grave, already tells the reader that all is not well.
 func lastingEntries(c *Cluster) []*entry {
 	const most = 2
-	if slices.ContainsFunc(c.Stories, func(s *story) bool { return s.incident.Ongoing }) {
-		return nil
+	var lasting []*entry
+	for _, e := range c.Others.Entries {
+		covers := func(s *story) bool { return s.incident.Ongoing && (s.Tone == bad || s.Tone == e.Tone) }
+		if e.outlivesIncidents && !slices.ContainsFunc(c.Stories, covers) {
+			lasting = append(lasting, e)
+		}
 	}
-	lasting := slices.DeleteFunc(slices.Clone(c.Others.Entries), func(e *entry) bool { return !e.lasts })
 	return lasting[:min(len(lasting), most)]
 }
 
@@ -142,39 +142,4 @@ func (v *clusterView) seriesHeadline(same []*story) string {
 
 var verdictTones = map[incident.Verdict]tone{
 	incident.VerdictFail: bad, incident.VerdictWarn: warn, incident.VerdictOK: good, "": neutral,
-}
-
-// booted names the programs whose last run in the input booted and did not fail.
-func (v *clusterView) booted() string {
-	var working []*incident.Finding
-	for i := range v.report.Findings {
-		f := &v.report.Findings[i]
-		if f.Kind != incident.KindProgram || v.logs[f.Log].Previous {
-			continue
-		}
-		if runTone(&f.Program.Last) == good && f.Program.Failed == nil {
-			working = append(working, f)
-		}
-	}
-	var components []string
-	others := 0
-	for _, f := range withoutCopies(working) {
-		if component := f.Program.Last.Component; component != "" {
-			components = append(components, string(component))
-		} else {
-			others++
-		}
-	}
-	slices.Sort(components)
-	var names []string
-	for _, same := range group.By(components, func(name string) string { return name }) {
-		names = append(names, strings.TrimPrefix(fmt.Sprintf("%d× %s", len(same), same[0]), "1× "))
-	}
-	if others > 0 {
-		names = append(names, count(others, "other program"))
-	}
-	if len(names) == 0 {
-		return ""
-	}
-	return "Last seen booted: " + some(names, len(names))
 }
