@@ -1,6 +1,7 @@
 package health
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -14,7 +15,7 @@ var reasons = []string{
 
 	"etcdserver: mvcc: database space exceeded", "etcdserver: no space", "etcdserver: no leader",
 	"etcdserver: leader changed", "etcdserver: request timed out", "etcdserver: too many requests",
-	"certificate has expired or is not yet valid", "certificate signed by unknown authority", "bad certificate",
+	beforeValidity, "certificate has expired or is not yet valid", "certificate signed by unknown authority", "bad certificate",
 	// etcd adds why it could not resolve those names: "... does not match any of DNSNames [...] (lookup a: no such host)".
 	"does not match any of DNSNames",
 	// The server did answer, and the error in the brackets is one that it met itself, such as with its authorizer:
@@ -36,6 +37,13 @@ var reasons = []string{
 // as a timeout: "context deadline exceeded - error from a previous attempt: EOF".
 const previousAttemptEOF = "error from a previous attempt: EOF"
 
+// beforeValidity tells the start of a certificate's life from its end, for which Go has the same words:
+// "certificate has expired or is not yet valid: current time 2026-03-14T08:00:00Z is before 2026-03-14T09:00:00Z".
+const beforeValidity = " is before 20"
+
+// reasonNames are for the phrases that would not read as a reason.
+var reasonNames = map[string]string{previousAttemptEOF: "EOF", beforeValidity: "certificate is not yet valid"}
+
 // cutShort are the reasons that only say that the caller has stopped waiting.
 var cutShort = []string{"context deadline exceeded", "context canceled", "operation was canceled"}
 
@@ -50,14 +58,10 @@ var reasonIndex = func() *phrase.Index {
 // knownReason returns the one of reasons that text has, or "".
 func knownReason(text string) string {
 	found := reasonIndex.Find(text)
-	switch i := found.Pop(); {
-	case i < 0:
-		return ""
-	case reasons[i] == previousAttemptEOF:
-		return "EOF"
-	default:
-		return reasons[i]
+	if i := found.Pop(); i >= 0 {
+		return cmp.Or(reasonNames[reasons[i]], reasons[i])
 	}
+	return ""
 }
 
 // nextSteps follow an error in some messages, and say what the program does about it.

@@ -86,6 +86,7 @@ var etcdRules = []rule{
 		kind: EtcdDialFailed, says: list("addrConn.createTransport failed to connect to"), info: true,
 		subject: etcdAddress, needsSubject: true,
 	},
+	{says: list("addrConn.createTransport failed to connect to"), with: list("connection refused"), note: (*stream).noteEtcdRefused},
 	// The client of etcd 2, which an API server can use up to 1.12.
 	{
 		kind: EtcdDialFailed, says: list("etcd cluster is unavailable or misconfigured"), with: list("dial tcp "),

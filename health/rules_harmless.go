@@ -1,7 +1,13 @@
 package health
 
-// lookalikeRules are the harmless messages that a rule for a fault would match too, so they are tried first.
+// lookalikeRules are the harmless messages that a rule for a fault would match too, so they are tried first. A row that
+// has a kind is an exception to the one after it.
 var lookalikeRules = []rule{
+	// An etcd that has opened its port and then hangs in its boot takes connections, and never greets them.
+	{
+		kind: EtcdDialFailed, says: list("error reading server preface"), with: list("createTransport failed"), when: (*stream).mayAwaitEtcd,
+		subject: etcdAddress, needsSubject: true, reason: "no answer on an open port", note: (*stream).noteEtcdHung,
+	},
 	// The etcd client opens more connections than it keeps. But while no API is installed, these are the dials that hang.
 	{
 		harmless: "spare etcd connections being dropped", when: (*stream).reachedStorage,

@@ -46,6 +46,7 @@ var wordings = []struct{ log, want string }{
 	{errorLine(`"Unable to authenticate the request" err="[invalid bearer token, invalid signature, no keys found]"`), "authentication-failed||invalid signature"},
 	{errorLine(`Failed to update lock: ValidatingAdmissionPolicy 'a' with binding 'b' denied request: no such key: team`), "lease-failing||denied request"},
 	{errorLine(`"Deleting tracking annotation UID expectations" err="couldn't create key for object a/b" job="a/b"`), ""},
+	{errorLine(`"Unable to authenticate the request" err="x509: certificate has expired or is not yet valid: current time 2026-03-14T08:00:00Z is before 2026-03-14T09:00:00Z"`), "authentication-failed||certificate is not yet valid"},
 	{errorLine(`Failed to make webhook authenticator request: Post "https://192.0.2.10:6443/apis/authentication.k8s.io/v1/tokenreviews": EOF`), "apiserver-unreachable|192.0.2.10:6443|EOF"},
 	{errorLine(`Get "https://192.0.2.10:6443/api/v1/nodes/a": context deadline exceeded - error from a previous attempt: EOF`), "apiserver-unreachable|192.0.2.10:6443|EOF"},
 	{errorLine(`Failed to make webhook authenticator request: Post "https://192.0.2.5:8443/v1?timeout=30s": context deadline exceeded`), "auth-service-failing|192.0.2.5:8443|context deadline exceeded"},

@@ -35,6 +35,8 @@ type stream struct {
 	lostLease string
 	// apiServiceFailed is when the aggregator last named an APIService that is down.
 	apiServiceFailed time.Time
+	// etcdRefused is when a dial to etcd was last refused, and etcdHung when one last got no greeting after that.
+	etcdRefused, etcdHung time.Time
 	// authService is the address of the service for authentication or authorization that last failed an API server.
 	authService string
 	// willRetry is set while minikube quotes the output of a kubeadm that it is going to run again.
@@ -107,6 +109,17 @@ func (s *stream) noteServing(text string) {
 func (s *stream) noteAPIService(string) { s.apiServiceFailed = s.now }
 
 func (s *stream) namedAPIService() bool { return s.within(backoffGap, s.apiServiceFailed) }
+
+func (s *stream) noteEtcdRefused(string) { s.etcdRefused = s.now }
+
+func (s *stream) noteEtcdHung(string) { s.etcdHung = s.now }
+
+// mayAwaitEtcd reports whether a dial may have been waiting since etcd opened its port again. gRPC gives up after 20 s,
+// so a connection that ends much sooner was only a spare one.
+func (s *stream) mayAwaitEtcd() bool {
+	const leastWait = 15 * time.Second
+	return s.within(shortGap, s.etcdHung) || s.within(shortGap, s.etcdRefused) && !s.within(leastWait, s.etcdRefused)
+}
 
 func (s *stream) noteAuthService(text string) { s.authService = strings.Clone(calledHost(s, text)) }
 

@@ -30,6 +30,22 @@ func TestAnIncidentHasTheHintOfItsOwnError(t *testing.T) {
 		},
 		"a webhook's certificate": {map[string]string{"api": every(0, 20, untrusted)}, "caBundle", "leases"},
 		"one that costs a lease":  {map[string]string{"api": every(0, 20, untrusted), "a": losesLease(1, renewal)}, "keep leases", "pods"},
+		"an etcd that rejects the API server": {
+			map[string]string{
+				"api":  apiServerBoots(-600) + every(0, 20, strings.Replace(dialFails("127.0.0.1:2379"), "connection refused", "broken pipe", 1)),
+				"etcd": every(0, 20, `W config.go:1] rejected connection from "127.0.0.1:4000" (error "tls: client didn't provide a certificate")`),
+				"a":    losesLease(1, leaseTimesOut),
+			},
+			"--etcd-certfile", "quorum",
+		},
+		"an etcd that waits for its file": {
+			map[string]string{
+				"api": apiServerBoots(-600) + every(0, 20, dialFails("127.0.0.1:2379")), "a": losesLease(1, leaseTimesOut),
+				"etcd": `{"level":"info","ts":"2026-03-14T08:00:01.000Z","caller":"embed/etcd.go:303","msg":"starting an etcd server"}` + "\n" +
+					`{"level":"info","ts":"2026-03-14T08:00:11.000Z","caller":"etcdserver/backend.go:86","msg":"db file is flocked by another process, or taking too long"}` + "\n",
+			},
+			"same data directory", "why it stopped",
+		},
 		"a damaged etcd": {
 			map[string]string{"api": apiServerBoots(-600) + every(0, 20, dialFails("127.0.0.1:2379")), "a": losesLease(1, leaseTimesOut), "etcd": etcd},
 			"restore a backup", "hosts and network",

@@ -3,7 +3,6 @@ package incident
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/klogparse/klogparse/health"
@@ -68,8 +67,7 @@ func runsByServer(logs []*logView) [][]serverRun {
 var droppedWords = []string{"EOF", "connection reset by peer"}
 
 func isDropped(c *health.Condition) bool {
-	return c.Kind == health.APIServerUnreachable &&
-		slices.ContainsFunc(droppedWords, func(word string) bool { return strings.Contains(c.Reason, word) })
+	return c.Kind == health.APIServerUnreachable && containsAny(c.Reason, droppedWords)
 }
 
 // takeDropsForRefusals makes refusals of the dropped connections for most of whose time an API server was away.

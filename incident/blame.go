@@ -17,11 +17,11 @@ var reasonBlames = []struct {
 	{[]string{"failed calling webhook"}, blameWebhook},
 	{[]string{"database space exceeded", "etcdserver: no space"}, blameFullEtcd},
 	{[]string{"etcdserver:"}, blameEtcd},
-	{[]string{"Unauthorized", "certificate has expired", "bad certificate"}, blameCredentials},
+	{[]string{"Unauthorized", "certificate has expired", "not yet valid", "bad certificate"}, blameCredentials},
 	{[]string{"refused", "connection reset", "client connection lost", "EOF"}, blameConnection},
 	{[]string{"stale GroupVersion discovery", "unable to handle the request", "no endpoints available", "Service Unavailable"}, blameAPIService},
 	{[]string{"imeout", "timed out", "deadline exceeded", "context canceled", "request canceled", "time allotted", "did not complete"}, blameTimeout},
-	{[]string{"forbidden", `" cannot `, "denied", "could not find", "no such host", "no route", "unreachable", "unknown authority", "token", "invalid signature", "cryptographic"}, blameOther},
+	{[]string{"forbidden", `" cannot `, "denied", "could not find", "no such host", "no route", "unreachable", "certificate", "token", "invalid signature", "cryptographic"}, blameOther},
 }
 
 // kindBlames is for the kinds of condition that say enough by themselves.
@@ -47,10 +47,8 @@ func blameOf(c *health.Condition) blame {
 		return blameOther
 	}
 	for _, row := range reasonBlames {
-		for _, word := range row.words {
-			if strings.Contains(c.Reason, word) {
-				return row.blame
-			}
+		if containsAny(c.Reason, row.words) {
+			return row.blame
 		}
 	}
 	// If etcd has answered a watch cache, the fault is in what it stores. gRPC words those of the way to it as "rpc error".
@@ -58,6 +56,13 @@ func blameOf(c *health.Condition) blame {
 		return blameOther
 	}
 	return noBlame
+}
+
+// notServed are in the error for a resource that the API server does not have.
+var notServed = []string{"could not find the requested resource", "no matches for kind"}
+
+func containsAny(text string, phrases []string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
 // longestRenewal is the longest that a leader goes on trying before it gives up its lease. The default is 10 s, and

@@ -72,7 +72,7 @@ var chains = []chain{
 	{
 		cause: CauseCertificateExpired, proof: []sign{certificateExpired}, gap: 10 * time.Minute,
 		holds: isRepeated, describe: nameCertificateHolder,
-		effects: append([]sign{etcdDialFailed, handshakeFails, apiServerExit}, noService...), explains: []blame{blameCredentials},
+		effects: append([]sign{etcdDialFailed, handshakeFails, etcdRejects, apiServerExit}, noService...), explains: []blame{blameCredentials},
 		settledBy: []string{apiServerLog, auditLog},
 		hint:      "renew the certificate (kubeadm certs check-expiration lists them) and restart its holder; if it should still be valid, check the clocks",
 	},
@@ -96,7 +96,7 @@ var chains = []chain{
 		settledBy: []string{etcdLog, apiServerLog}, hint: hintEtcdUnavailable,
 	},
 	{
-		cause: CauseEtcdUnavailable, proof: []sign{etcdDialFailed}, support: []sign{etcdExit, etcdPeerLost},
+		cause: CauseEtcdUnavailable, proof: []sign{etcdDialFailed}, support: []sign{etcdExit, etcdPeerLost, etcdRejects},
 		gap: 30 * time.Second, weakSustains: true,
 		holds: dialsHurt, describe: describeDials,
 		effects: etcdTrouble, explains: waiting,

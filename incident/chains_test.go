@@ -47,7 +47,9 @@ const (
 	renewalTimesOut = leaseUpdate + `Put "https://127.0.0.1:6443/apis/coordination.k8s.io/v1/namespaces/ops/leases/lock?timeout=5s": context deadline exceeded`
 
 	ownLeaseTimesOut = `E controller.go:195] "Failed to update lease" err="Timeout: request did not complete within requested timeout"`
-	peerIsLost       = "W probing_status.go:70] health check for peer b2 could not connect: dial tcp 192.0.2.2:2380: connect: connection refused"
+	noGreeting       = `W logging.go:55] grpc: addrConn.createTransport failed to connect to {Addr: "127.0.0.1:2379"}. Err: connection error: ` +
+		`desc = "error reading server preface: read tcp 127.0.0.1:33186->127.0.0.1:2379: use of closed network connection"`
+	peerIsLost = "W probing_status.go:70] health check for peer b2 could not connect: dial tcp 192.0.2.2:2380: connect: connection refused"
 )
 
 func dialFails(address string) string {
@@ -79,6 +81,10 @@ func apiServerBoots(second int) string {
 func shutsDown(second int) string {
 	return at(second, "I controller.go:128] Shutting down kubernetes service endpoint reconciler") +
 		at(second, "I secure_serving.go:259] Stopped listening on [::]:6443")
+}
+
+func handsOver(second int) string {
+	return at(second, "I node.go:331] raft.node: a1 lost leader b2 at term 3") + at(second, "I node.go:325] raft.node: a1 elected leader c3 at term 3")
 }
 
 func schedulerWaits(from, to int) string {
@@ -228,6 +234,41 @@ func TestChains(t *testing.T) {
 				"a":   losesLease(1, leaseUpdate+`Operation cannot be fulfilled on leases.coordination.k8s.io "lock": the object has been modified`),
 			},
 			[]string{"etcd-unavailable at 0: a"},
+		},
+		{
+			"leaders of etcd that hand over",
+			map[string]string{"etcd": handsOver(0) + handsOver(14)}, nil,
+		},
+		{
+			"an etcd that stays without a leader",
+			map[string]string{"etcd": every(0, 13, "I node.go:331] raft.node: a1 lost leader b2 at term 3") + handsOver(14)},
+			[]string{"etcd-unavailable at 0:"},
+		},
+		{
+			"an etcd that opens its port and hangs",
+			map[string]string{
+				"api": apiServerBoots(-600) + every(0, 2, dialFails("127.0.0.1:2379")) + at(22, noGreeting) + at(43, noGreeting),
+				"a":   losesLease(40, leaseTimesOut),
+			},
+			[]string{"etcd-unavailable 127.0.0.1:2379 at 0: a"},
+		},
+		{
+			"a spare connection that is closed as etcd comes back",
+			map[string]string{
+				"api": apiServerBoots(-600) + every(0, 2, dialFails("127.0.0.1:2379")) + at(8, noGreeting) + at(43, noGreeting),
+				"a":   losesLease(40, leaseTimesOut),
+			},
+			nil,
+		},
+		{
+			"errors that begin after a restart are not its effects",
+			map[string]string{
+				"a": losesLease(0, leaseRefused),
+				"b": every(20, 90, `E reflector.go:205] "Failed to watch" err="failed to list *v1.Pod: the moon is full"`),
+				"c": at(20, `I server.go:175] "Starting Kubernetes Scheduler" version="v1.34.3"`) +
+					every(21, 90, `E reflector.go:205] "Failed to watch" err="failed to list *v1.Pod: the server could not find the requested resource"`),
+			},
+			[]string{"apiserver-down 127.0.0.1:6443 at 0: a"},
 		},
 		{
 			"the members of etcd restart one after the other",

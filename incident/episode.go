@@ -223,9 +223,16 @@ func (r *reach) takes(s *signal) bool {
 	if !s.is(r.effects...) || !slices.Contains(r.explains, s.blame) {
 		return false
 	}
+	if !s.span.start.After(r.end.Add(clockSkew)) {
+		return true
+	}
+	// An error that is new and that no table knows is more likely what a restart has brought in.
+	if s.is(clientFails) && s.blame == noBlame && s.condition.Reason != "" {
+		return false
+	}
 	// The servers recover at once, so a fault of theirs after the end is a new one. Only their clients lag behind.
-	isAftermath := s.is(clientFails, leaseLost, programStops, namespaceStuck, refused)
-	return isAftermath || !s.span.start.After(r.end.Add(clockSkew))
+	// So does an API server in its boot, which gives up some seconds after its last dial.
+	return s.is(clientFails, leaseLost, programStops, namespaceStuck, refused, apiServerExit)
 }
 
 // follow widens r by the chains that go on from the effect s.

@@ -144,6 +144,26 @@ var errorHints = []struct {
 		"a token is signed with a key that the API server does not have: compare --service-account-key-file with the signing key, on all servers",
 	},
 	{
+		[]string{"data-dir used by this member must be removed", "permanently removed from the cluster"},
+		"this member was removed from the cluster: point the API servers at the others, or add it anew with an empty data directory",
+	},
+	{
+		[]string{"has already been bootstrapped"},
+		"this member has lost its data: remove it (etcdctl member remove), add it anew, and start it with --initial-cluster-state=existing",
+	},
+	{
+		[]string{"db file is flocked by another process", "another etcd process is using"},
+		"another etcd has the same data directory open: find it (fuser, crictl ps) and stop it",
+	},
+	{
+		[]string{"certificate is not yet valid"},
+		"the certificate's life has not begun: compare the clocks of the host that issued it and the one that checks it",
+	},
+	{
+		[]string{"Error scheduling pod; retrying", "Error selecting node for pod"},
+		"these pods stay Pending: if the error has a URL that is not the API server's, check that extender of the scheduler",
+	},
+	{
 		[]string{"Error in audit plugin "},
 		"these events are missing from the audit trail: check the audit webhook, or the disk of --audit-log-path",
 	},

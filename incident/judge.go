@@ -59,7 +59,9 @@ func costsALease(e *episode) bool { return e.hurts(leaseLost) }
 func hasNoLeader(e *episode) bool {
 	const many = 10
 	waited := slices.ContainsFunc(withSign(e.effects, etcdTimeout, etcdLongWait, leaseLost), func(s *signal) bool { return !s.routine })
-	return waited || e.isStrong && (e.lasts() > moment || e.count() >= many)
+	// Each member logs "lost leader" once as a leader hands over, so a rolling restart has as many of those as elections.
+	onlyHandOvers := e.count() <= mostInOneLog(withSign(e.support, etcdElection))
+	return waited || e.isStrong && !onlyHandOvers && (e.lasts() > moment || e.count() >= many)
 }
 
 // dialsHurt asks for more than failed dials, since a client that was given several addresses does well with one.

@@ -99,6 +99,8 @@ func conditionSignals(c *health.Condition) []*signal {
 	case c.Kind == health.APIServerUnreachable && strings.Contains(c.Reason, "refused"):
 		// Any other failure to connect may as well be the network's.
 		s.sign = refused
+	case c.Kind == health.HandshakeFailed && strings.Contains(c.First.Text, "rejected connection"):
+		s.sign = etcdRejects
 	case c.HeldBy == health.HeldByEtcd:
 		s.waitsForEtcd()
 	case c.HeldBy == health.HeldByMutatingWebhook, c.HeldBy == health.HeldByValidatingWebhook:

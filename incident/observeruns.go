@@ -65,8 +65,13 @@ func endSignal(r *Run, level Level) *signal {
 	if blame, known := classBlames[classOf(r)]; known {
 		s.blame = blame
 	}
-	if exit, isServer := exitSigns[r.Component]; isServer && r.Failure != nil {
-		s.sign = exit
+	// The API server has answered, so no outage of it explains this.
+	if containsAny(s.text, notServed) {
+		s.blame = blameOther
+	}
+	// What an etcd hangs on says as much of its outage as what it exits with.
+	if exit, isServer := exitSigns[r.Component]; isServer && (r.Failure != nil || exit == etcdExit) {
+		s.sign, s.hangs = exit, r.Failure == nil
 	}
 	// A boot that fails and then succeeds was only waiting for the rest of its cluster.
 	s.routine = r.Outcome != phases.Booted && !isStuck(r, level)

@@ -28,6 +28,8 @@ type signal struct {
 	routine bool
 	// wasDropped is set if a client's connections to the API server were taken and then closed.
 	wasDropped bool
+	// hangs is set for an etcdExit whose member has not exited, and is stuck in its boot.
+	hangs bool
 	// isFatal is set for a wait for etcd that kept an API server from booting.
 	isFatal bool
 
@@ -60,7 +62,8 @@ const (
 	etcdNoLeader   sign = "etcd has no leader"
 	etcdElection   sign = "etcd elects a leader"
 	etcdPeerLost   sign = "an etcd member cannot reach another"
-	etcdExit       sign = "an etcd member exits with an error"
+	etcdExit       sign = "an etcd member exits with an error, or hangs on one"
+	etcdRejects    sign = "etcd turns a client away for its TLS"
 	etcdDialFailed sign = "a client cannot connect to etcd"
 	etcdTimeout    sign = "a call to etcd times out"
 	etcdSlowDisk   sign = "etcd's disk is slow"

@@ -3,7 +3,6 @@ package incident
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/klogparse/klogparse/phases"
@@ -24,14 +23,14 @@ func minorOf(version string) (minor int, ok bool) {
 
 // skewErrors are what a component gets when it asks for a resource of another release. The server's roles do not cover
 // that either, so it may be forbidden before it is found to be missing.
-var skewErrors = []string{"could not find the requested resource", "no matches for kind", " is forbidden: User "}
+var skewErrors = append([]string{" is forbidden: User "}, notServed...)
 
 // hintAtSkew replaces the hint of each run that fails in such a way, and fits none of the API servers that ran at its end.
 func hintAtSkew(findings []Finding, servers [][]serverRun) {
 	for i := range findings {
 		f := &findings[i]
 		r := lastRunOf(f)
-		if r == nil || !slices.ContainsFunc(skewErrors, func(words string) bool { return strings.Contains(r.Reason, words) }) {
+		if r == nil || !containsAny(r.Reason, skewErrors) {
 			continue
 		}
 		versions := versionsAt(r.End, servers)

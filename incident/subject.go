@@ -76,7 +76,10 @@ func largest(counts map[string]int) string {
 // describeDials names the address that was dialed in vain. If TLS failed there, etcd does run, and the usual hint is of no use.
 func describeDials(e *episode, in *Incident) {
 	nameSubject(e, in)
-	if c := e.proof[0].condition; strings.Contains(c.Reason, "certificate") {
+	isRejected := mostInOneLog(withSign(e.support, etcdRejects)) >= fewTimes
+	c := e.proof[0].condition
+	// Other clients may be rejected at any time. If the API server is refused, etcd is not there to reject it.
+	if strings.Contains(c.Reason, "certificate") || isRejected && !strings.Contains(c.Reason, "refused") {
 		const hint = "etcd answers, but TLS fails: compare its certificate and --trusted-ca-file with the API server's " +
 			"--etcd-cafile and --etcd-certfile"
 		in.Hint = cmp.Or(hintForError(c.Reason, c.First.Text), hint)

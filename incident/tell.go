@@ -38,8 +38,13 @@ func (e *episode) incident(findings []Finding) Incident {
 	if c := e.proof[0].condition; c != nil {
 		in.Hint = cmp.Or(hintForError(c.Reason, c.First.Text), in.Hint)
 	}
-	if exits := strong(e.support, etcdExit); len(exits) > 0 {
-		in.Hint = hintForExit("etcd", cmp.Or(exits[len(exits)-1].hint, in.Hint))
+	for _, s := range withSign(e.support, etcdExit) {
+		switch {
+		case s.hangs:
+			in.Hint = cmp.Or(hintForError(s.text), in.Hint)
+		case !s.weak:
+			in.Hint = hintForExit("etcd", cmp.Or(s.hint, e.chain.hint))
+		}
 	}
 	in.Ongoing = e.isOngoing(in.End)
 	if e.chain.describe != nil {

@@ -374,3 +374,21 @@ func TestAQuotaThatTimesOutIsNoDenial(t *testing.T) {
 	write(t, dir, "b.log", failure+"\n")
 	triage(t, "", dir).says(t, "Requests timed out in ResourceQuota")
 }
+
+func TestTheVerdictNamesEachStaticPodThatIsLeftFailed(t *testing.T) {
+	dir := t.TempDir()
+	for container, failure := range map[string]string{
+		"kube-scheduler":          "failed to create listener: failed to listen on 127.0.0.1:10259: listen tcp 127.0.0.1:10259: bind: address already in use",
+		"kube-controller-manager": "unknown flag: --port",
+	} {
+		pod := filepath.Join(dir, "pods", "kube-system_"+container+"-cp1_0f6a1c2e9d8b4f3a8c7e5d4b3a2f1e0d", container)
+		if err := os.MkdirAll(pod, 0o755); err != nil {
+			t.Fatal(err)
+		}
+		write(t, pod, "0.log", `E1225 15:34:00.000000       1 run.go:72] "command failed" err="`+failure+`"`+"\n")
+	}
+	verdict, _, _ := strings.Cut(triage(t, "", dir).stdout, "\nFindings")
+	if !strings.Contains(verdict, "kube-scheduler failed") || !strings.Contains(verdict, "kube-controller-manager failed") {
+		t.Errorf("the verdict does not name both:\n%s", verdict)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/klogparse/klogparse/health"
 	"github.com/klogparse/klogparse/incident"
 	"github.com/klogparse/klogparse/internal/group"
+	"github.com/klogparse/klogparse/phases"
 )
 
 // others sums up the findings that count and that no incident explains, with an entry for each topic.
@@ -119,7 +120,7 @@ func (v *clusterView) urgency(same []*incident.Finding) int {
 	switch {
 	case f.Kind == incident.KindReadError:
 		return 5
-	case v.leavesBroken(f), isControlPlaneLoop(f):
+	case slices.ContainsFunc(same, v.leavesBroken), isControlPlaneLoop(f):
 		return 4
 	case isCondition(f, health.Unexplained):
 		return 0
@@ -158,9 +159,19 @@ func repeatsUntil(f *incident.Finding, end time.Time) bool {
 	return end.Sub(f.End) <= min(2*usualPause, longestPause)
 }
 
+// staticPods are the components that kubeadm runs in containers of their own names.
+var staticPods = []phases.Component{phases.EtcdServer, phases.APIServer, phases.ControllerManager, phases.Scheduler}
+
 // leavesBroken reports whether a finding is about a run of a known component that no later log takes the place of.
+// A container's previous run is still a failure only if the next has not recovered.
 func (v *clusterView) leavesBroken(f *incident.Finding) bool {
-	return len(f.Runs) > 0 && lastRun(f).Component != "" && !v.logs[f.Log].Previous
+	if len(f.Runs) == 0 {
+		return false
+	}
+	// A run that fails at its flags or its port has not yet said what it is, but its container is named after it.
+	log := v.logs[f.Log]
+	isKnown := lastRun(f).Component != "" || slices.Contains(staticPods, phases.Component(log.Container))
+	return isKnown && (!log.Previous || f.Level == incident.LevelFail)
 }
 
 // isLeftFailed reports whether a finding is about a failed run that no later one takes the place of. The next start of a
@@ -191,8 +202,9 @@ func (v *clusterView) cameWithRestart(f *incident.Finding) bool {
 // describeOthers takes the findings of one topic, the gravest and largest first.
 func (v *clusterView) describeOthers(same []*incident.Finding) *entry {
 	f := same[0]
-	e := &entry{Tone: toneOf(f.Level), Where: v.place(f.Log, f.Pos), log: f.Log, leavesBroken: v.leavesBroken(f), hint: ownHint(f)}
-	e.outlivesIncidents = v.isLeftFailed(f) || v.cameWithRestart(f)
+	e := &entry{Tone: toneOf(f.Level), Where: v.place(f.Log, f.Pos), log: f.Log, hint: ownHint(f)}
+	e.leavesBroken = slices.ContainsFunc(same, v.leavesBroken)
+	e.outlivesIncidents = slices.ContainsFunc(same, v.isLeftFailed) || v.cameWithRestart(f)
 	if topicOf(f) == topicSlow {
 		// The sentence gives the longest wait, so that is the one to point at.
 		slowest := slices.MaxFunc(same, func(a, b *incident.Finding) int { return cmp.Compare(lengthOf(a), lengthOf(b)) })

@@ -77,11 +77,13 @@ func (v *clusterView) causeSteps(in *incident.Incident) []step {
 		if topicOf(f) == topicRun {
 			s.Text, s.Quote, s.findings = v.tellOfServer(in, ref), "", []*incident.Finding{f}
 			s.isExit = failedAt(f, ref) != nil
-			endsIncident := func(r incident.Run) bool {
-				return r.Pos == ref.Pos && r.Start.Equal(ref.Time) && r.Outcome != phases.Failed
-			}
-			if slices.ContainsFunc(f.Runs, endsIncident) {
+			started := slices.IndexFunc(f.Runs, func(r incident.Run) bool { return r.Pos == ref.Pos && r.Start.Equal(ref.Time) })
+			switch {
+			case started < 0, s.isExit:
+			case f.Runs[started].Outcome != phases.Failed:
 				s.Role = "end"
+			case s.Text == ref.Text:
+				continue // A boot that failed has its exit as a step, and nothing more is known of its start.
 			}
 		} else {
 			s.Text = v.tell(in, s.findings)
