@@ -105,3 +105,37 @@ func TestALeaderThatKeepsFailingIsNoStandby(t *testing.T) {
 		equal(t, fmt.Sprint("the verdict at ", tt.inputEnd, " s after\n", tt.before), r.Verdict, tt.want)
 	}
 }
+
+func TestSkewNeedsBothVersionsAndARule(t *testing.T) {
+	const notServed = `E reflector.go:205] "Failed to watch" err="failed to list *v1.Pod: the server could not find the requested resource"`
+	scheduler := func(version string) string {
+		return at(0, `I server.go:175] "Starting Kubernetes Scheduler" version="`+version+`"`) + every(1, 100, notServed)
+	}
+	for name, logs := range map[string]map[string]string{
+		"the client states none": {"api": apiServerBoots(-600), "scheduler": scheduler("v0.0.0-master")},
+		"the server states none": {"api": strings.ReplaceAll(apiServerBoots(-600), "Version: v1.34.3", "hello"), "scheduler": scheduler("v1.34.3")},
+	} {
+		for _, f := range joinNamed(t, logs).Findings {
+			if strings.Contains(f.Hint, "skew") {
+				t.Errorf("%s: got the hint %q", name, f.Hint)
+			}
+		}
+	}
+}
+
+func TestWhenFailedDialsAreBlamedOnTLS(t *testing.T) {
+	rejects := every(0, 20, `W config.go:1] rejected connection from "127.0.0.1:4000" (error "tls: bad certificate")`)
+	for _, tt := range []struct {
+		dialError, etcd string
+		want            bool
+	}{
+		{"x509: certificate signed by unknown authority", "", true},
+		{"broken pipe", rejects, true},
+		{"broken pipe", "", false},
+		{"connection refused", rejects, false},
+	} {
+		dials := every(0, 20, strings.Replace(dialFails("127.0.0.1:2379"), "connection refused", tt.dialError, 1))
+		in := joinNamed(t, map[string]string{"api": apiServerBoots(-600) + dials, "etcd": tt.etcd, "a": losesLease(1, leaseTimesOut)}).Incidents[0]
+		equal(t, fmt.Sprint(tt.dialError, ", with rejections ", tt.etcd != ""), strings.Contains(in.Hint, "TLS fails"), tt.want)
+	}
+}

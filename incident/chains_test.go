@@ -49,6 +49,7 @@ const (
 	ownLeaseTimesOut = `E controller.go:195] "Failed to update lease" err="Timeout: request did not complete within requested timeout"`
 	noGreeting       = `W logging.go:55] grpc: addrConn.createTransport failed to connect to {Addr: "127.0.0.1:2379"}. Err: connection error: ` +
 		`desc = "error reading server preface: read tcp 127.0.0.1:33186->127.0.0.1:2379: use of closed network connection"`
+	cacheFails = "E cacher.go:482] cacher (pods): unexpected ListAndWatch error: failed to list *core.Pod: "
 	peerIsLost = "W probing_status.go:70] health check for peer b2 could not connect: dial tcp 192.0.2.2:2380: connect: connection refused"
 )
 
@@ -271,6 +272,31 @@ func TestChains(t *testing.T) {
 			[]string{"apiserver-down 127.0.0.1:6443 at 0: a"},
 		},
 		{
+			"a client that only times out after a member has gone says nothing of the API server's way to etcd",
+			map[string]string{
+				"api":  apiServerBoots(-600) + every(0, 60, dialFails("127.0.0.1:2379")),
+				"etcd": every(0, 60, peerIsLost), "a": losesLease(30, leaseTimesOut),
+			},
+			nil,
+		},
+		{
+			"a watch cache that loses etcd is part of its outage",
+			map[string]string{
+				"api":   apiServerBoots(-600) + every(0, 12, etcdTimesOut),
+				"cache": every(0, 12, cacheFails+"rpc error: code = Unavailable desc = transport is closing"),
+				"other": every(0, 12, cacheFails+"illegal base64 data at input byte 3"),
+			},
+			[]string{"etcd-unavailable at 0: cache"},
+		},
+		{
+			"a client that backs off is still refused after the others",
+			map[string]string{
+				"a": losesLease(0, leaseRefused),
+				"b": at(20, `E reflector.go:205] "Failed to watch" err="failed to list *v1.Pod: http2: client connection lost"`),
+			},
+			[]string{"apiserver-down 127.0.0.1:6443 at 0: a b"},
+		},
+		{
 			"the members of etcd restart one after the other",
 			map[string]string{
 				"api":   apiServerBoots(-600) + every(0, 40, dialFails("192.0.2.1:2379")) + every(50, 90, dialFails("192.0.2.2:2379")),
@@ -394,6 +420,11 @@ func TestTimeoutsInTheServerRuleOutTheWayToIt(t *testing.T) {
 		}).Incidents[0]
 		equal(t, fmt.Sprint("the hint points at etcd if the server logs at ", second), strings.Contains(in.Hint, "check etcd first"), want)
 	}
+	forMetrics := joinNamed(t, map[string]string{
+		"api": apiServerBoots(-600) + at(5, `E timeout.go:140] "Post-timeout activity" method="GET" path="/apis/metrics.k8s.io/v1beta1"`),
+		"a":   losesLease(0, leaseTimesOut), "b": losesLease(2, leaseTimesOut),
+	}).Incidents[0]
+	equal(t, "it does if the request was for something else", strings.Contains(forMetrics.Hint, "check etcd first"), false)
 	const cannotDial = leaseGet + "dial tcp 127.0.0.1:6443: i/o timeout"
 	in := joinNamed(t, map[string]string{
 		"api": apiServerBoots(-600) + at(5, timesOut), "a": losesLease(0, cannotDial), "b": losesLease(2, cannotDial),
