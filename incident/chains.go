@@ -134,7 +134,7 @@ var chains = []chain{
 	},
 	{
 		cause: CauseWebhookSlow, proof: []sign{webhookWait}, gap: time.Minute, bySubject: true,
-		holds: keepsHolding, describe: nameSlowWebhook,
+		holds: keepsHolding, describe: describeSlowWebhook,
 		effects: noService, explains: []blame{blameWebhook},
 		settledBy: []string{apiServerLog},
 		hint:      "check the load and the dependencies of the webhook's pods; narrow its rules or lower its timeoutSeconds",

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/klogparse/klogparse/health"
-	"github.com/klogparse/klogparse/phases"
 )
 
 // This file has the functions that say who or what an incident is about. The table of chains names them.
@@ -22,25 +21,6 @@ func nameSubject(e *episode, in *Incident) {
 		}
 	}
 	in.Subject = largest(counts)
-}
-
-// nameSlowWebhook says how to learn the name of a webhook that only the audit log has seen.
-func nameSlowWebhook(e *episode, in *Incident) {
-	nameSubject(e, in)
-	if in.Subject == "" {
-		in.Hint = "find the webhook by apiserver_admission_webhook_admission_duration_seconds, or by the API server's traces " +
-			"(-v=2); then " + in.Hint
-	}
-}
-
-// describeFailingWebhook takes the hint for the cause that most of the calls failed with.
-func describeFailingWebhook(e *episode, in *Incident) {
-	nameAllSubjects(e, in)
-	largest := slices.MaxFunc(e.proof, func(a, b *signal) int { return cmp.Compare(a.count, b.count) })
-	in.Hint = cmp.Or(largest.hint, in.Hint)
-	if len(aboutLeases(e.effects)) > 0 {
-		in.Hint += "; keep leases and kube-system out of its rules"
-	}
 }
 
 // nameAllSubjects names all the webhooks or aggregated APIs of one server.
@@ -71,57 +51,6 @@ func largest(counts map[string]int) string {
 		}
 	}
 	return best
-}
-
-// describeDials names the address that was dialed in vain. If TLS failed there, etcd does run, and the usual hint is of no use.
-func describeDials(e *episode, in *Incident) {
-	nameSubject(e, in)
-	isRejected := mostInOneLog(withSign(e.support, etcdRejects)) >= fewTimes
-	c := e.proof[0].condition
-	// Other clients may be rejected at any time. If the API server is refused, etcd is not there to reject it.
-	if strings.Contains(c.Reason, "certificate") || isRejected && !strings.Contains(c.Reason, "refused") {
-		const hint = "etcd answers, but TLS fails: compare its certificate and --trusted-ca-file with the API server's " +
-			"--etcd-cafile and --etcd-certfile"
-		in.Hint = cmp.Or(hintForError(c.Reason, c.First.Text), hint)
-	}
-}
-
-// endsForGood reports whether a stop is the exit of an API server whose last run in the input has failed to boot.
-func (e *episode) endsForGood(stop *signal) bool {
-	if !stop.is(apiServerExit) {
-		return false
-	}
-	isOfStop := func(r serverRun) bool { return r.log == stop.log.info && r.Stream == stop.stream }
-	return slices.ContainsFunc(e.servers, func(runs []serverRun) bool {
-		return runs[len(runs)-1].Outcome == phases.Failed && slices.ContainsFunc(runs, isOfStop)
-	})
-}
-
-// hintForExit is for an incident that quotes the error which a server exited with. The hint for that error may be empty.
-func hintForExit(server, hint string) string {
-	return strings.TrimSuffix(server+"'s own error, quoted here, says why it stopped; "+hint, "; ")
-}
-
-// describeDowntime says how the API server went, where its log tells.
-func describeDowntime(e *episode, in *Incident) {
-	nameSubject(e, in)
-	stops := timeline(withSign(slices.Concat(e.proof, e.support), apiServerExit, apiServerShutdown))
-	stops.sort()
-	// Only the first stop took it down. A later one is a boot that failed meanwhile, which matters if none got further.
-	crashed := len(stops) > 0 && stops[0].is(apiServerExit)
-	staysDown := len(stops) > 0 && e.endsForGood(stops[len(stops)-1])
-	in.Orderly = len(stops) > 0 && !crashed && !staysDown
-	switch {
-	case staysDown:
-		in.Hint = hintForExit("the API server", stops[len(stops)-1].hint)
-	case crashed:
-		in.Hint = hintForExit("the API server", stops[0].hint)
-	case len(withSign(e.support, serverLoops)) > 0:
-		in.Hint = hintControlPlaneLoop
-	case in.Orderly:
-		in.Hint = "find what restarted it, such as an upgrade or a changed manifest; only clients that can fail over to " +
-			"another API server get through a restart"
-	}
 }
 
 // nameBusiestClient finds the client behind an overload. Its neighbours in the priority level are refused too, so a

@@ -9,7 +9,6 @@ import (
 	"github.com/klogparse/klogparse/health"
 	"github.com/klogparse/klogparse/incident"
 	"github.com/klogparse/klogparse/internal/group"
-	"github.com/klogparse/klogparse/phases"
 )
 
 // others sums up the findings that count and that no incident explains, with an entry for each topic.
@@ -130,73 +129,6 @@ func (v *clusterView) urgency(same []*incident.Finding) int {
 		return 3
 	}
 	return 1
-}
-
-// timeToCollect is how far apart the logs of one bundle can end, since they are saved one after the other.
-const timeToCollect = 10 * time.Minute
-
-// lastsToTheEnd reports whether a fault went on when the input ended. The end of its own log may be long before that.
-func (v *clusterView) lastsToTheEnd(f *incident.Finding) bool {
-	log := v.logs[f.Log]
-	if log.Previous || v.log.End.Sub(f.End) >= timeToCollect {
-		return false
-	}
-	if f.Admission != nil {
-		return repeatsUntil(f, log.End)
-	}
-	return f.Condition != nil && f.Condition.Ongoing
-}
-
-// repeatsUntil reports whether the events of a finding, at their own pace, were not yet due again at end. A watch cache
-// logs "conversion webhook for acme.io/v1beta1, Kind=Widget failed" each second, and nothing once the webhook is back.
-func repeatsUntil(f *incident.Finding, end time.Time) bool {
-	// Events that are further apart than this have no pace to speak of.
-	const longestPause = time.Minute
-	if f.Count < 2 || f.Start.IsZero() {
-		return false
-	}
-	usualPause := f.End.Sub(f.Start) / time.Duration(f.Count-1)
-	return end.Sub(f.End) <= min(2*usualPause, longestPause)
-}
-
-// staticPods are the components that kubeadm runs in containers of their own names.
-var staticPods = []phases.Component{phases.EtcdServer, phases.APIServer, phases.ControllerManager, phases.Scheduler}
-
-// leavesBroken reports whether a finding is about a run of a known component that no later log takes the place of.
-// A container's previous run is still a failure only if the next has not recovered.
-func (v *clusterView) leavesBroken(f *incident.Finding) bool {
-	if len(f.Runs) == 0 {
-		return false
-	}
-	// A run that fails at its flags or its port has not yet said what it is, but its container is named after it.
-	log := v.logs[f.Log]
-	isKnown := lastRun(f).Component != "" || slices.Contains(staticPods, phases.Component(log.Container))
-	return isKnown && (!log.Previous || f.Level == incident.LevelFail)
-}
-
-// isLeftFailed reports whether a finding is about a failed run that no later one takes the place of. The next start of a
-// program that is not known may not show, so its failure counts only if it came after every incident.
-func (v *clusterView) isLeftFailed(f *incident.Finding) bool {
-	if len(f.Runs) == 0 || f.Level != incident.LevelFail || v.logs[f.Log].Previous {
-		return false
-	}
-	endsLater := func(in incident.Incident) bool { return in.End.After(f.End) }
-	return v.leavesBroken(f) || !slices.ContainsFunc(v.report.Incidents, endsLater)
-}
-
-// cameWithRestart reports whether a condition began as an API server came back, and lasts to the end. A restart with a
-// wrong setting is a short outage and then such a fault.
-func (v *clusterView) cameWithRestart(f *incident.Finding) bool {
-	const soon = 2 * time.Minute
-	if f.Condition == nil || !v.lastsToTheEnd(f) {
-		return false
-	}
-	if isCondition(f, health.Unexplained) && ownHint(f) == "" {
-		return false // Most large bundles end in some error that nothing is known of.
-	}
-	return slices.ContainsFunc(v.report.Incidents, func(in incident.Incident) bool {
-		return in.Cause == incident.CauseAPIServerDown && f.Start.After(in.Start) && f.Start.Sub(in.End) < soon
-	})
 }
 
 // describeOthers takes the findings of one topic, the gravest and largest first.
