@@ -92,7 +92,7 @@ func blameLostLeases(signals timeline) {
 
 // followRenewals ties a loss to the failed renewals before it, if they went on until shortly before it.
 func followRenewals(loss *signal, renewals []*signal) {
-	earliest := loss.span.start.Add(-longestRenewal)
+	earliest := later(loss.span.start.Add(-longestRenewal), loss.runStart) // Those of an earlier run cost that one its lease.
 	for _, renewal := range slices.Backward(renewals) {
 		if renewal.span.end.Before(earliest) {
 			return

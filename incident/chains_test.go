@@ -297,6 +297,15 @@ func TestChains(t *testing.T) {
 			[]string{"apiserver-down 127.0.0.1:6443 at 0: a b"},
 		},
 		{
+			"a later run that the server answers with errors is no effect of its restart",
+			map[string]string{
+				"a": losesLease(0, leaseRefused),
+				"b": at(20, `I server.go:175] "Starting Kubernetes Scheduler" version="v1.34.3"`) +
+					every(21, 90, `E reflector.go:205] "Failed to watch" err="failed to list *v1.Pod: an error on the server (\"no audit\") has prevented the request from succeeding"`),
+			},
+			[]string{"apiserver-down 127.0.0.1:6443 at 0: a"},
+		},
+		{
 			"the members of etcd restart one after the other",
 			map[string]string{
 				"api":   apiServerBoots(-600) + every(0, 40, dialFails("192.0.2.1:2379")) + every(50, 90, dialFails("192.0.2.2:2379")),

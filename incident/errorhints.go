@@ -164,8 +164,12 @@ var errorHints = []struct {
 		"these pods stay Pending: if the error has a URL that is not the API server's, check that extender of the scheduler",
 	},
 	{
-		[]string{"Error in audit plugin "},
-		"these events are missing from the audit trail: check the audit webhook, or the disk of --audit-log-path",
+		[]string{"etcdserver: request is too large", "message larger than max"},
+		"a message is over a limit of gRPC or etcd: find the large object or list, and check etcd's --max-request-bytes",
+	},
+	{
+		[]string{"Error in audit plugin ", "failed to store audit event"},
+		"the audit backend fails, and in the mode blocking-strict so do requests: check its webhook, or the disk of --audit-log-path",
 	},
 	{
 		[]string{"rejected our request for an unknown reason"},

@@ -18,8 +18,20 @@ func link(signals timeline, servers [][]serverRun) {
 	linkWebhooks(signals)
 	weakenSingleMembers(signals)
 	takeDropsForRefusals(signals, servers)
+	markWaitsInVain(signals)
 	blameLostLeases(signals)
 	signals.sort() // a lost lease now starts with its errors
+}
+
+// markWaitsInVain finds the refusals of clients that start with an API server which fails for good. They look like the
+// usual wait of a new cluster, and may begin before the first exit that its logs still have.
+func markWaitsInVain(signals timeline) {
+	exits := timeline(strong(signals, apiServerExit))
+	for _, s := range withSign(signals, refused) {
+		if len(exits.between(s.span.start, s.span.end)) > 0 {
+			s.routine = false
+		}
+	}
 }
 
 // linkByAuditID passes what a trace knows of a request to the audit event and the HTTP line of that request, which

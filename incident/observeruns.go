@@ -47,7 +47,7 @@ var classBlames = map[phases.FailureClass]blame{
 
 // endSignal returns nil for a run whose end says nothing. The level is that of its finding.
 func endSignal(r *Run, level Level) *signal {
-	s := &signal{span: timeRange{r.End, r.End}, count: 1, stream: r.Stream, hint: bootHint(r)}
+	s := &signal{span: timeRange{r.End, r.End}, count: 1, stream: r.Stream, hint: bootHint(r), runStart: r.Start}
 	switch {
 	case r.Failure != nil:
 		s.sign, s.pos, s.text = programStops, r.Failure.Pos, r.Failure.Text
@@ -69,6 +69,7 @@ func endSignal(r *Run, level Level) *signal {
 	if containsAny(s.text, notServed) {
 		s.blame = blameOther
 	}
+	s.wasAnswered = strings.Contains(s.text, "an error on the server")
 	// What an etcd hangs on says as much of its outage as what it exits with.
 	if exit, isServer := exitSigns[r.Component]; isServer && (r.Failure != nil || exit == etcdExit) {
 		s.sign, s.hangs = exit, r.Failure == nil

@@ -24,6 +24,9 @@ func (r *reach) takes(s *signal) bool {
 	if s.is(clientFails) && s.blame == noBlame && s.condition.Reason != "" {
 		return false
 	}
+	if s.wasAnswered {
+		return false // The server is back, and has a fault of its own.
+	}
 	// The servers recover at once, so a fault of theirs after the end is a new one. Only their clients lag behind.
 	// So does an API server in its boot, which gives up some seconds after its last dial.
 	return s.is(clientFails, leaseLost, programStops, namespaceStuck, refused, apiServerExit)

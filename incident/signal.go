@@ -28,6 +28,10 @@ type signal struct {
 	routine bool
 	// wasDropped is set if a client's connections to the API server were taken and then closed.
 	wasDropped bool
+	// wasAnswered is set for a program that stops on an error which a running API server gave it.
+	wasAnswered bool
+	// runStart is the start of the run that it ends, if it ends one and the log shows that.
+	runStart time.Time
 	// hangs is set for an etcdExit whose member has not exited, and is stuck in its boot.
 	hangs bool
 	// isFatal is set for a wait for etcd that kept an API server from booting.

@@ -392,3 +392,42 @@ func TestTheVerdictNamesEachStaticPodThatIsLeftFailed(t *testing.T) {
 		t.Errorf("the verdict does not name both:\n%s", verdict)
 	}
 }
+
+func TestAWebhooksCallsAreCountedInTheServersLog(t *testing.T) {
+	const failure = `failed calling webhook "a.example.com": failed to call webhook: the server could not find the requested resource`
+	var server, client strings.Builder
+	for second := range 10 {
+		fmt.Fprintf(&server, "W1225 15:34:%02d.000000       1 dispatcher.go:217] Failed calling webhook, failing closed a.example.com: %s\n", second, failure)
+		// A controller logs each refusal as an error and as an Event.
+		fmt.Fprintf(&client, "E1225 15:34:%02d.100000       1 replica_set.go:532] sync a/b failed with Internal error occurred: %s\n", second, failure)
+		fmt.Fprintf(&client, "I1225 15:34:%02d.100000       1 event.go:291] Error creating: Internal error occurred: %s\n", second, failure)
+	}
+	dir := t.TempDir()
+	write(t, dir, "apiserver.log", server.String())
+	write(t, dir, "client.log", client.String())
+	triage(t, "", dir).says(t, "10 calls failed", "10 requests rejected")
+}
+
+func TestTheVerdictSaysWhyAServerStaysDown(t *testing.T) {
+	const refused = `E1225 15:34:%02d.000000       1 reflector.go:205] Failed to watch *v1.Pod: Get "https://127.0.0.1:6443/api/v1/pods": ` +
+		"dial tcp 127.0.0.1:6443: connect: connection refused\n"
+	const server = "I1225 15:34:00.000000       1 options.go:263] external host was not specified, using 192.0.2.1\n" +
+		"I1225 15:34:00.100000       1 server.go:150] Version: v1.34.3\n" +
+		`E1225 15:34:00.200000       1 run.go:72] "command failed" err="open /pki/sa.key: no such file or directory"` + "\n"
+	var client strings.Builder
+	for second := range 30 {
+		fmt.Fprintf(&client, refused, second)
+	}
+	dir := t.TempDir()
+	write(t, dir, "cp1.log", server)
+	write(t, dir, "cp2.log", server)
+	write(t, dir, "client.log", client.String())
+	r := triage(t, "", dir)
+	r.says(t, "FAIL  An API server was down", "; kube-apiserver failed to boot: bad flags or configuration\n")
+	if strings.Contains(r.stdout, "side by side") {
+		t.Errorf("two failed boots are compared:\n%s", r.stdout)
+	}
+	if page := triage(t, "", "-html", filepath.Join(t.TempDir(), "page.html"), dir); page.status != 0 {
+		t.Errorf("the page: status %d, %s", page.status, page.stderr)
+	}
+}

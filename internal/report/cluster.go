@@ -125,7 +125,8 @@ func DescribeCluster(r *incident.Report, passedOver int, style Style) *Cluster {
 		}
 	}
 	c.Verdict = v.verdict(c, deciding)
-	if r.Comparison != nil {
+	// Boots that all failed have no times worth comparing.
+	if r.Comparison != nil && slices.ContainsFunc(r.Comparison.Boots, didNotFail) {
 		c.Comparison = comparisonSection(r.Comparison, v.bootNames())
 	}
 	return c

@@ -28,6 +28,8 @@ func comparisonSection(c *incident.Comparison, names map[string]string) *section
 	return s
 }
 
+func didNotFail(b incident.Boot) bool { return b.Run.Outcome != phases.Failed }
+
 func phaseCell(r *incident.Run, phase string) string {
 	for _, p := range r.Phases {
 		if p.Name == phase {

@@ -38,19 +38,13 @@ func repeatsUntil(f *incident.Finding, end time.Time) bool {
 	return end.Sub(f.End) <= min(2*usualPause, longestPause)
 }
 
-// staticPods are the components that kubeadm runs in containers of their own names.
-var staticPods = []phases.Component{phases.EtcdServer, phases.APIServer, phases.ControllerManager, phases.Scheduler}
-
 // leavesBroken reports whether a finding is about a run of a known component that no later log takes the place of.
 // A container's previous run is still a failure only if the next has not recovered.
 func (v *clusterView) leavesBroken(f *incident.Finding) bool {
-	if len(f.Runs) == 0 {
+	if len(f.Runs) == 0 || lastRun(f).Component == "" {
 		return false
 	}
-	// A run that fails at its flags or its port has not yet said what it is, but its container is named after it.
-	log := v.logs[f.Log]
-	isKnown := lastRun(f).Component != "" || slices.Contains(staticPods, phases.Component(log.Container))
-	return isKnown && (!log.Previous || f.Level == incident.LevelFail)
+	return !v.logs[f.Log].Previous || f.Level == incident.LevelFail
 }
 
 // isLeftFailed reports whether a finding is about a failed run that no later one takes the place of. The next start of a
@@ -63,11 +57,17 @@ func (v *clusterView) isLeftFailed(f *incident.Finding) bool {
 	return v.leavesBroken(f) || !slices.ContainsFunc(v.report.Incidents, endsLater)
 }
 
-// cameWithRestart reports whether a condition began as an API server came back, and lasts to the end. A restart with a
+// isFailedBoot reports whether a finding is about a component that is left unable to boot.
+func (v *clusterView) isFailedBoot(f *incident.Finding) bool {
+	return v.isLeftFailed(f) && lastRun(f).Outcome == phases.Failed
+}
+
+// cameWithRestart reports whether a fault began as an API server came back, and lasts to the end. A restart with a
 // wrong setting is a short outage and then such a fault.
 func (v *clusterView) cameWithRestart(f *incident.Finding) bool {
 	const soon = 2 * time.Minute
-	if f.Condition == nil || !v.lastsToTheEnd(f) {
+	neverGotReady := v.leavesBroken(f) && lastRun(f).Component == phases.APIServer
+	if !neverGotReady && (f.Condition == nil || !v.lastsToTheEnd(f)) {
 		return false
 	}
 	if isCondition(f, health.Unexplained) && ownHint(f) == "" {

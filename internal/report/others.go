@@ -9,6 +9,7 @@ import (
 	"github.com/klogparse/klogparse/health"
 	"github.com/klogparse/klogparse/incident"
 	"github.com/klogparse/klogparse/internal/group"
+	"github.com/klogparse/klogparse/phases"
 )
 
 // others sums up the findings that count and that no incident explains, with an entry for each topic.
@@ -72,7 +73,8 @@ func (v *clusterView) leftOver() []*incident.Finding {
 // over. The incident's story would then leave the reader thinking that all is well again.
 func outlasts(f *incident.Finding, in *incident.Incident) bool {
 	const recovery = 30 * time.Second // Clients back off, so their errors lag behind the end of the cause.
-	if f.Condition == nil || !f.Condition.Ongoing {
+	hangs := len(f.Runs) > 0 && lastRun(f).Outcome == phases.Incomplete && lastRun(f).Ending == ""
+	if !hangs && (f.Condition == nil || !f.Condition.Ongoing) {
 		return false
 	}
 	return f.End.Sub(in.End) > recovery

@@ -167,6 +167,11 @@ func (v *clusterView) headline(in *incident.Incident) string {
 	if in.Ongoing {
 		text += ", where the input ends"
 	}
+	// A server that is left failed is what the reader has to mend, so the verdict says that much.
+	signs := v.findings(in.Signs)
+	if i := slices.IndexFunc(signs, v.isFailedBoot); i >= 0 {
+		text += "; " + v.who(signs[i]) + " " + howItFared(signs[i])
+	}
 	switch n := leadersOf(lostLeases(v.findings(in.Effects))); {
 	case n == 1:
 		text += "; 1 leader lost its lease"

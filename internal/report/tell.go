@@ -170,10 +170,15 @@ func tellOfSlowRequests(in *incident.Incident, same []*incident.Finding) string 
 }
 
 // tellOfWebhooks counts the calls of the outages that belong to in, or of all if that is nil. A client logs the calls
-// that the API server does, so the counts are those of the log that has the most.
+// that the API server does, and often twice, so the counts are those of the API server's log that has the most. Only if
+// there is none are they a client's.
 func (v *clusterView) tellOfWebhooks(in *incident.Incident, same []*incident.Finding) string {
 	var most incident.Outage
-	for _, inLog := range group.By(same, func(f *incident.Finding) string { return f.Log }) {
+	counted := slices.DeleteFunc(slices.Clone(same), func(f *incident.Finding) bool { return f.Admission.First.Source != admission.Dispatcher })
+	if len(counted) == 0 {
+		counted = same
+	}
+	for _, inLog := range group.By(counted, func(f *incident.Finding) string { return f.Log }) {
 		var sum incident.Outage
 		for _, f := range inLog {
 			for _, o := range f.Admission.Outages {
@@ -195,7 +200,10 @@ func (v *clusterView) tellOfWebhooks(in *incident.Incident, same []*incident.Fin
 		text += " to webhook " + some(names, 2)
 	}
 	text += " failed"
-	if logsOf(same) > 1 {
+	switch {
+	case slices.ContainsFunc(counted, func(f *incident.Finding) bool { return f.Admission.MayRepeat }):
+		text = "Up to " + text
+	case logsOf(same) > 1:
 		text = "At least " + text
 	}
 	var causes []admission.Cause
