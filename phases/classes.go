@@ -147,6 +147,7 @@ var classes = []classRow{
 	}},
 	{class: Etcd, weight: reason, signs: []sign{
 		{contains: "etcd cluster is unavailable or misconfigured"}, // the client of etcd 2
+		{contains: "data-dir used by this member must be removed"}, // It is no member any more, and its flags are not at fault.
 		{contains: "etcdserver: "},                                 // It is quoted by others at any time, unlike the errors of the row above.
 	}},
 	{class: APIServerDown, weight: outage, signs: []sign{
