@@ -1,7 +1,6 @@
 package health
 
 import (
-	"cmp"
 	"strings"
 	"time"
 
@@ -15,7 +14,7 @@ var reasons = []string{
 
 	"etcdserver: mvcc: database space exceeded", "etcdserver: no space", "etcdserver: no leader",
 	"etcdserver: leader changed", "etcdserver: request timed out", "etcdserver: too many requests",
-	beforeValidity, "certificate has expired or is not yet valid", "certificate signed by unknown authority", "bad certificate",
+	outsideValidity, "certificate signed by unknown authority", "bad certificate",
 	// etcd adds why it could not resolve those names: "... does not match any of DNSNames [...] (lookup a: no such host)".
 	"does not match any of DNSNames",
 	// The server did answer, and the error in the brackets is one that it met itself, such as with its authorizer:
@@ -37,12 +36,9 @@ var reasons = []string{
 // as a timeout: "context deadline exceeded - error from a previous attempt: EOF".
 const previousAttemptEOF = "error from a previous attempt: EOF"
 
-// beforeValidity tells the start of a certificate's life from its end, for which Go has the same words:
-// "certificate has expired or is not yet valid: current time 2026-03-14T08:00:00Z is before 2026-03-14T09:00:00Z".
-const beforeValidity = " is before 20"
-
-// reasonNames are for the phrases that would not read as a reason.
-var reasonNames = map[string]string{previousAttemptEOF: "EOF", beforeValidity: "certificate is not yet valid"}
+// outsideValidity is Go's one error for both ends of a certificate's life. What follows it tells them apart:
+// "current time 2026-03-14T08:00:00Z is before 2026-03-14T09:00:00Z".
+const outsideValidity = "certificate has expired or is not yet valid"
 
 // cutShort are the reasons that only say that the caller has stopped waiting.
 var cutShort = []string{"context deadline exceeded", "context canceled", "operation was canceled"}
@@ -58,10 +54,16 @@ var reasonIndex = func() *phrase.Index {
 // knownReason returns the one of reasons that text has, or "".
 func knownReason(text string) string {
 	found := reasonIndex.Find(text)
-	if i := found.Pop(); i >= 0 {
-		return cmp.Or(reasonNames[reasons[i]], reasons[i])
+	i := found.Pop()
+	switch {
+	case i < 0:
+		return ""
+	case reasons[i] == previousAttemptEOF:
+		return "EOF"
+	case reasons[i] == outsideValidity && strings.Contains(text, " is before "):
+		return "certificate is not yet valid"
 	}
-	return ""
+	return reasons[i]
 }
 
 // nextSteps follow an error in some messages, and say what the program does about it.

@@ -99,11 +99,14 @@ func (s *stream) noteEtcdStart(text string) {
 	s.awaitsLeader = true
 }
 
-func (s *stream) noteAPI(string) { s.awaitsStorage = false }
+// noteAPI takes a record that an API server logs only while it has etcd.
+func (s *stream) noteAPI(string) {
+	s.awaitsStorage, s.etcdRefused, s.etcdHung = false, time.Time{}, time.Time{}
+}
 
 func (s *stream) noteServing(text string) {
 	s.noteStart(text)
-	s.awaitsStorage = false
+	s.noteAPI(text)
 }
 
 func (s *stream) noteAPIService(string) { s.apiServiceFailed = s.now }

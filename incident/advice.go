@@ -32,10 +32,8 @@ func describeFailingWebhook(e *episode, in *Incident) {
 // describeDials names the address that was dialed in vain. If TLS failed there, etcd does run, and the usual hint is of no use.
 func describeDials(e *episode, in *Incident) {
 	nameSubject(e, in)
-	isRejected := mostInOneLog(withSign(e.support, etcdRejects)) >= fewTimes
 	c := e.proof[0].condition
-	// Other clients may be rejected at any time. If the API server is refused, etcd is not there to reject it.
-	if strings.Contains(c.Reason, "certificate") || isRejected && !strings.Contains(c.Reason, "refused") {
+	if strings.Contains(c.Reason, "certificate") || mostInOneLog(withSign(e.support, etcdRejects)) >= fewTimes {
 		const hint = "etcd answers, but TLS fails: compare its certificate and --trusted-ca-file with the API server's " +
 			"--etcd-cafile and --etcd-certfile"
 		in.Hint = cmp.Or(hintForError(c.Reason, c.First.Text), hint)
@@ -64,14 +62,16 @@ func describeDowntime(e *episode, in *Incident) {
 	}
 }
 
-// endsForGood reports whether a stop is the exit of an API server whose last run in the input has failed to boot.
+// endsForGood reports whether a stop is the exit of an API server that only fails to boot from then on.
 func (e *episode) endsForGood(stop *signal) bool {
 	if !stop.is(apiServerExit) {
 		return false
 	}
-	isOfStop := func(r serverRun) bool { return r.log == stop.log.info && r.Stream == stop.stream }
+	isOfStop := func(r serverRun) bool { return r.log == stop.log.info && r.Failure != nil && r.Failure.Pos == stop.pos }
+	gotFurther := func(r serverRun) bool { return r.Outcome != phases.Failed }
 	return slices.ContainsFunc(e.servers, func(runs []serverRun) bool {
-		return runs[len(runs)-1].Outcome == phases.Failed && slices.ContainsFunc(runs, isOfStop)
+		i := slices.IndexFunc(runs, isOfStop)
+		return i >= 0 && !slices.ContainsFunc(runs[i:], gotFurther)
 	})
 }
 

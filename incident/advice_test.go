@@ -133,9 +133,26 @@ func TestWhenFailedDialsAreBlamedOnTLS(t *testing.T) {
 		{"broken pipe", rejects, true},
 		{"broken pipe", "", false},
 		{"connection refused", rejects, false},
+		{"no route to host", rejects, false},
 	} {
 		dials := every(0, 20, strings.Replace(dialFails("127.0.0.1:2379"), "connection refused", tt.dialError, 1))
 		in := joinNamed(t, map[string]string{"api": apiServerBoots(-600) + dials, "etcd": tt.etcd, "a": losesLease(1, leaseTimesOut)}).Incidents[0]
 		equal(t, fmt.Sprint(tt.dialError, ", with rejections ", tt.etcd != ""), strings.Contains(in.Hint, "TLS fails"), tt.want)
+	}
+}
+
+func TestAFailureHoursLaterLeavesARestartOrderly(t *testing.T) {
+	const badFlag = `E run.go:72] "command failed" err="unknown flag: --insecure-port"`
+	const portBusy = `E run.go:72] "command failed" err="failed to listen on 0.0.0.0:6443: bind: address already in use"`
+	server := apiServerBoots(-600) + shutsDown(0) + apiServerStarts(3) + at(3, portBusy) + apiServerBoots(9) +
+		shutsDown(7200) + apiServerStarts(7205) + at(7205, badFlag)
+	equal(t, "orderly", joinNamed(t, map[string]string{"api": server, "a": losesLease(1, leaseRefused)}).Incidents[0].Orderly, true)
+}
+
+func TestAPluginThatIsNotReadyCountsOnlyAfterABoot(t *testing.T) {
+	const notReady = `E replica_set.go:587] sync "a/b" failed with pods "b-1" is forbidden: not yet ready to handle request`
+	for boot, want := range map[int]incident.Verdict{-4: incident.VerdictOK, -600: incident.VerdictFail} {
+		r := joinNamed(t, map[string]string{"api": apiServerBoots(boot), "a": every(0, 1, notReady)})
+		equal(t, fmt.Sprint("the verdict with a boot at ", boot), r.Verdict, want)
 	}
 }

@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -32,6 +33,22 @@ func isRoutine(e *admission.Event, lasted time.Duration) bool {
 		}
 	}
 	return false
+}
+
+// forgiveDenialsAtBoot lowers to notes the refusals of a plugin that is still filling its caches, if they all came in the
+// first minute of some API server. At any other time they show that it never got that far.
+func forgiveDenialsAtBoot(findings []Finding, servers [][]serverRun) {
+	runs := slices.Concat(servers...)
+	for i := range findings {
+		f := &findings[i]
+		if f.Kind != KindDenied || len(f.Admission.Reasons) != 1 || !strings.Contains(f.Admission.First.Message, "not yet ready to handle request") {
+			continue
+		}
+		hadJustStarted := func(r serverRun) bool { return r.Start.Before(f.Start) && f.End.Sub(r.Start) < time.Minute }
+		if slices.ContainsFunc(runs, hadJustStarted) {
+			f.Level = LevelNote
+		}
+	}
 }
 
 // denialLevel judges the denials of one webhook or plugin. To a client, a denial is the failure of what it set out to

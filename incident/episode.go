@@ -173,6 +173,7 @@ func (e *episode) gather() bool {
 		switch {
 		case s.taken || s.proves == e:
 		case s.span.end.Before(earliestEffect) && !s.is(apiServerShutdown):
+		case s.hangs && s.span.start.After(e.span.end):
 		case s.is(apiServerStart, apiServerShutdown) && e.isElsewhere(s):
 		case e.isUnnamedProof(s), s.is(e.chain.support...):
 			e.support = append(e.support, s)

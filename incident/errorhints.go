@@ -153,7 +153,7 @@ var errorHints = []struct {
 	},
 	{
 		[]string{"db file is flocked by another process", "another etcd process is using"},
-		"another etcd has the same data directory open: find it (fuser, crictl ps) and stop it",
+		"look for another etcd that has the same data directory open (fuser, crictl ps); if there is none, the file is large or the disk slow",
 	},
 	{
 		[]string{"certificate is not yet valid"},
@@ -165,7 +165,7 @@ var errorHints = []struct {
 	},
 	{
 		[]string{"etcdserver: request is too large", "message larger than max"},
-		"a message is over a limit of gRPC or etcd: find the large object or list, and check etcd's --max-request-bytes",
+		"a message is over a size limit: find the large object or list; if the call was to etcd, its limit is --max-request-bytes",
 	},
 	{
 		[]string{"Error in audit plugin ", "failed to store audit event"},

@@ -50,6 +50,7 @@ func Join(logs []*Summary, _ *Options) *Report {
 		signals = append(signals, observe(s, views[i], r.Findings[first:], first)...)
 	}
 	whole := &scene{all: signals, logs: views, servers: runsByServer(views)}
+	forgiveDenialsAtBoot(r.Findings, whole.servers)
 	hintAtSkew(r.Findings, whole.servers)
 	r.Incidents = findIncidents(whole, r.Findings)
 	r.Verdict = verdict(r.Findings, r.Incidents)

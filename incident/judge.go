@@ -60,7 +60,7 @@ func hasNoLeader(e *episode) bool {
 	const many = 10
 	waited := slices.ContainsFunc(withSign(e.effects, etcdTimeout, etcdLongWait, leaseLost), func(s *signal) bool { return !s.routine })
 	// Each member logs "lost leader" once as a leader hands over, so a rolling restart has as many of those as elections.
-	onlyHandOvers := e.count() <= mostInOneLog(withSign(e.support, etcdElection))
+	onlyHandOvers := e.count() < many && e.count() <= mostInOneLog(withSign(e.support, etcdElection))
 	return waited || e.isStrong && !onlyHandOvers && (e.lasts() > moment || e.count() >= many)
 }
 

@@ -19,17 +19,35 @@ func link(signals timeline, servers [][]serverRun) {
 	weakenSingleMembers(signals)
 	takeDropsForRefusals(signals, servers)
 	markWaitsInVain(signals)
+	linkRejections(signals)
 	blameLostLeases(signals)
 	signals.sort() // a lost lease now starts with its errors
 }
 
-// markWaitsInVain finds the refusals of clients that start with an API server which fails for good. They look like the
+// markWaitsInVain finds the refusals of clients that start beside an API server which is left failed, or crashes. They look like the
 // usual wait of a new cluster, and may begin before the first exit that its logs still have.
 func markWaitsInVain(signals timeline) {
 	exits := timeline(strong(signals, apiServerExit))
 	for _, s := range withSign(signals, refused) {
 		if len(exits.between(s.span.start, s.span.end)) > 0 {
 			s.routine = false
+		}
+	}
+}
+
+// linkRejections finds the TLS handshakes that etcd has failed while dials to it were cut off after they had connected.
+// At any other time the client that it rejects is somebody else.
+func linkRejections(signals timeline) {
+	var cutOff []timeRange
+	for _, s := range withSign(signals, etcdDialFailed) {
+		if containsAny(s.condition.Reason, []string{"broken pipe", "connection reset", "EOF", "certificate"}) {
+			cutOff = append(cutOff, timeRange{s.span.start.Add(-clockSkew), s.span.end.Add(aftermath)})
+		}
+	}
+	during := unite(cutOff)
+	for _, s := range withSign(signals, handshakeFails) {
+		if strings.Contains(s.text, "rejected connection") && during.coversMostOf(s.span) {
+			s.sign = etcdRejects
 		}
 	}
 }

@@ -26,6 +26,10 @@ func observe(s *Summary, log *logView, findings []Finding, first int) []*signal 
 			if sig.is(refused) || sig.wasDropped {
 				sig.routine = isUsualWait(s.Runs, sig)
 			}
+			// An application may bring an etcd of its own.
+			if sig.is(etcdExit) && !mayBeOfControlPlane(log.info) {
+				sig.sign, sig.blame = programStops, blameOther
+			}
 			sig.weak = sig.weak || sig.routine
 			all = append(all, sig)
 		}
@@ -99,8 +103,6 @@ func conditionSignals(c *health.Condition) []*signal {
 	case c.Kind == health.APIServerUnreachable && strings.Contains(c.Reason, "refused"):
 		// Any other failure to connect may as well be the network's.
 		s.sign = refused
-	case c.Kind == health.HandshakeFailed && strings.Contains(c.First.Text, "rejected connection"):
-		s.sign = etcdRejects
 	case c.HeldBy == health.HeldByEtcd:
 		s.waitsForEtcd()
 	case c.HeldBy == health.HeldByMutatingWebhook, c.HeldBy == health.HeldByValidatingWebhook:

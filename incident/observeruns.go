@@ -74,6 +74,9 @@ func endSignal(r *Run, level Level) *signal {
 	if exit, isServer := exitSigns[r.Component]; isServer && (r.Failure != nil || exit == etcdExit) {
 		s.sign, s.hangs = exit, r.Failure == nil
 	}
+	if s.hangs {
+		s.span.start = r.Waiting.Error.Time
+	}
 	// A boot that fails and then succeeds was only waiting for the rest of its cluster.
 	s.routine = r.Outcome != phases.Booted && !isStuck(r, level)
 	return s

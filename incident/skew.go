@@ -23,7 +23,7 @@ func minorOf(version string) (minor int, ok bool) {
 
 // skewErrors are what a component gets when it asks for a resource of another release. The server's roles do not cover
 // that either, so it may be forbidden before it is found to be missing.
-var skewErrors = append([]string{" is forbidden: User "}, notServed...)
+var skewErrors = append([]string{` is forbidden: User "system:kube-`, ` is forbidden: User "system:node:`}, notServed...)
 
 // hintAtSkew replaces the hint of each run that fails in such a way, and fits none of the API servers that ran at its end.
 func hintAtSkew(findings []Finding, servers [][]serverRun) {

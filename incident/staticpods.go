@@ -2,12 +2,18 @@ package incident
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/klogparse/klogparse/phases"
 )
 
 // staticPods are the components that run in containers of their own names.
 var staticPods = []phases.Component{phases.EtcdServer, phases.APIServer, phases.ControllerManager, phases.Scheduler}
+
+// mayBeOfControlPlane reports false for the log of a pod in an application's namespace.
+func mayBeOfControlPlane(log *LogInfo) bool {
+	return log.Namespace == "" || log.Namespace == "kube-system" || strings.HasPrefix(log.Namespace, "openshift-")
+}
 
 // withComponentsOfContainers names the failed runs of a static pod after its container, in copies of their summaries.
 // A program that fails at its flags logs one line, which does not say whose it is:
@@ -18,9 +24,11 @@ func withComponentsOfContainers(logs []*Summary) []*Summary {
 	isNamed := func(r Run) bool { return r.Component != "" }
 	for i, s := range logs {
 		component := phases.Component(s.Log.Container)
-		// Beside a run that is known, another is that of a wrapper or a script.
-		if !slices.Contains(staticPods, component) || slices.ContainsFunc(s.Runs, isNamed) {
+		if !slices.Contains(staticPods, component) || !mayBeOfControlPlane(&s.Log) {
 			continue
+		}
+		if slices.ContainsFunc(s.Runs, isNamed) {
+			continue // Beside a run that is known, another is that of a wrapper or a script.
 		}
 		named := *s
 		named.Runs = slices.Clone(s.Runs)

@@ -1,6 +1,7 @@
 package incident_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/klogparse/klogparse/incident"
@@ -14,5 +15,17 @@ func TestARunThatFailsAtItsFlagsIsNamedAfterItsContainer(t *testing.T) {
 		server.Log.Pod, server.Log.Container = container+"-cp1", container
 		equal(t, "the incidents if it is "+container, brief(incident.Join([]*incident.Summary{server, client}, nil)), want)
 		equal(t, "the component in the summary", server.Runs[0].Component, "")
+	}
+}
+
+func TestAnApplicationsEtcdExplainsNoOutage(t *testing.T) {
+	const exits = "2026-03-14 07:59:59.000000 I | etcdmain: etcd Version: 3.4.16\n2026-03-14 08:00:00.000000 C | etcdmain: walpb: crc mismatch\n"
+	for namespace, want := range map[string]bool{"kube-system": true, "shop": false} {
+		logs := []*incident.Summary{
+			summarize(t, "api", apiServerBoots(-600)+every(0, 20, dialFails("127.0.0.1:2379"))),
+			summarize(t, "a", losesLease(1, leaseTimesOut)), summarize(t, "etcd", exits),
+		}
+		logs[2].Log.Namespace = namespace
+		equal(t, "its error is the hint in "+namespace, strings.Contains(incident.Join(logs, nil).Incidents[0].Hint, "damaged"), want)
 	}
 }

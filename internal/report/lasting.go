@@ -57,9 +57,16 @@ func (v *clusterView) isLeftFailed(f *incident.Finding) bool {
 	return v.leavesBroken(f) || !slices.ContainsFunc(v.report.Incidents, endsLater)
 }
 
-// isFailedBoot reports whether a finding is about a component that is left unable to boot.
+// isFailedBoot reports whether a finding is about a component that still fails to boot as the input ends.
 func (v *clusterView) isFailedBoot(f *incident.Finding) bool {
-	return v.isLeftFailed(f) && lastRun(f).Outcome == phases.Failed
+	return v.isLeftFailed(f) && lastRun(f).Outcome == phases.Failed && v.log.End.Sub(f.End) < timeToCollect
+}
+
+// outlivesIncidents reports whether some findings of one topic are worth a line of the verdict when the incidents are over.
+func (v *clusterView) outlivesIncidents(same []*incident.Finding) bool {
+	f := same[0]
+	isLastingFailure := f.Level == incident.LevelFail && f.Condition != nil && v.lastsToTheEnd(f)
+	return isLastingFailure || v.cameWithRestart(f) || slices.ContainsFunc(same, v.isLeftFailed)
 }
 
 // cameWithRestart reports whether a fault began as an API server came back, and lasts to the end. A restart with a

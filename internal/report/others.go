@@ -138,7 +138,7 @@ func (v *clusterView) describeOthers(same []*incident.Finding) *entry {
 	f := same[0]
 	e := &entry{Tone: toneOf(f.Level), Where: v.place(f.Log, f.Pos), log: f.Log, hint: ownHint(f)}
 	e.leavesBroken = slices.ContainsFunc(same, v.leavesBroken)
-	e.outlivesIncidents = slices.ContainsFunc(same, v.isLeftFailed) || v.cameWithRestart(f)
+	e.outlivesIncidents = v.outlivesIncidents(same)
 	if topicOf(f) == topicSlow {
 		// The sentence gives the longest wait, so that is the one to point at.
 		slowest := slices.MaxFunc(same, func(a, b *incident.Finding) int { return cmp.Compare(lengthOf(a), lengthOf(b)) })

@@ -169,16 +169,9 @@ func tellOfSlowRequests(in *incident.Incident, same []*incident.Finding) string 
 	return text
 }
 
-// tellOfWebhooks counts the calls of the outages that belong to in, or of all if that is nil. A client logs the calls
-// that the API server does, and often twice, so the counts are those of the API server's log that has the most. Only if
-// there is none are they a client's.
-func (v *clusterView) tellOfWebhooks(in *incident.Incident, same []*incident.Finding) string {
-	var most incident.Outage
-	counted := slices.DeleteFunc(slices.Clone(same), func(f *incident.Finding) bool { return f.Admission.First.Source != admission.Dispatcher })
-	if len(counted) == 0 {
-		counted = same
-	}
-	for _, inLog := range group.By(counted, func(f *incident.Finding) string { return f.Log }) {
+// countCalls returns the calls of some webhooks in the log that has the most: those in the incident, or all if that is nil.
+func countCalls(in *incident.Incident, findings []*incident.Finding) (most incident.Outage) {
+	for _, inLog := range group.By(findings, func(f *incident.Finding) string { return f.Log }) {
 		var sum incident.Outage
 		for _, f := range inLog {
 			for _, o := range f.Admission.Outages {
@@ -191,6 +184,17 @@ func (v *clusterView) tellOfWebhooks(in *incident.Incident, same []*incident.Fin
 			most = sum
 		}
 	}
+	return most
+}
+
+// tellOfWebhooks counts the calls of the outages that belong to in, or of all if that is nil. A controller logs a call
+// that the API server does, often twice. So the count is the server's, unless a client has seen more than that explains.
+func (v *clusterView) tellOfWebhooks(in *incident.Incident, same []*incident.Finding) string {
+	counted := slices.DeleteFunc(slices.Clone(same), func(f *incident.Finding) bool { return f.Admission.First.Source != admission.Dispatcher })
+	if len(counted) == 0 || countCalls(in, same).Calls > 2*countCalls(in, counted).Calls {
+		counted = same
+	}
+	most := countCalls(in, counted)
 	text := count(most.Calls, "call")
 	if in == nil {
 		var names []string
