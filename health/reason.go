@@ -40,6 +40,12 @@ const previousAttemptEOF = "error from a previous attempt: EOF"
 // "current time 2026-03-14T08:00:00Z is before 2026-03-14T09:00:00Z".
 const outsideValidity = "certificate has expired or is not yet valid"
 
+// plainerReasons stand in for some of the reasons. A row counts if the text also has its with, which may be empty.
+var plainerReasons = map[string][]struct{ with, reason string }{
+	previousAttemptEOF: {{reason: "EOF"}},
+	outsideValidity:    {{with: " is before ", reason: "certificate is not yet valid"}},
+}
+
 // cutShort are the reasons that only say that the caller has stopped waiting.
 var cutShort = []string{"context deadline exceeded", "context canceled", "operation was canceled"}
 
@@ -55,13 +61,13 @@ var reasonIndex = func() *phrase.Index {
 func knownReason(text string) string {
 	found := reasonIndex.Find(text)
 	i := found.Pop()
-	switch {
-	case i < 0:
+	if i < 0 {
 		return ""
-	case reasons[i] == previousAttemptEOF:
-		return "EOF"
-	case reasons[i] == outsideValidity && strings.Contains(text, " is before "):
-		return "certificate is not yet valid"
+	}
+	for _, row := range plainerReasons[reasons[i]] {
+		if strings.Contains(text, row.with) {
+			return row.reason
+		}
 	}
 	return reasons[i]
 }
@@ -89,7 +95,7 @@ func errorEnd(text string) string {
 	if call := strings.LastIndex(text[:i], ": "); call >= 0 && len(text)-call <= longest && namesFile(text[call+2:i]) {
 		i = call
 	}
-	// Nor do etcd's without its name: "etcdserver: user name is empty".
+	// etcd's words keep its name, which says who has refused: "etcdserver: user name is empty".
 	if strings.HasSuffix(text[:i], ": etcdserver") {
 		i -= len(": etcdserver")
 	}

@@ -51,7 +51,8 @@ func blameOf(c *health.Condition) blame {
 			return row.blame
 		}
 	}
-	// If etcd has answered a watch cache, the fault is in what it stores. gRPC words those of the way to it as "rpc error".
+	// A watch cache that cannot reach etcd logs an "rpc error". Any other error is about what etcd has given it, as in
+	// "failed to list *core.Secret: unable to transform key", and no outage explains that.
 	if c.Reason != "" && isOfWatchCache(c) && !strings.Contains(c.First.Text, "rpc error") {
 		return blameOther
 	}

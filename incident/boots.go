@@ -29,10 +29,7 @@ func findBoots(s *Summary, inputEnd time.Time) []Finding {
 		if runs[0].Stream != runs[len(runs)-1].Stream {
 			slices.SortStableFunc(runs, func(a, b Run) int { return a.End.Compare(b.End) })
 		}
-		program := programFinding(runs, failed, s.Log.End)
-		if n := len(runs); n > 1 && failedAsLeader(&runs[n-2]) && hasYetToLead(&runs[n-1], inputEnd) {
-			program.Program.Failed, program.Level = &runs[n-2], LevelFail
-		}
+		program := programFinding(runs, failed, s.Log.End, inputEnd)
 		programs = append(programs, program)
 		for _, loop := range splitLoops(runs) {
 			f := loopFinding(loop)
@@ -121,8 +118,9 @@ func stopsSilently(r *Run, failed map[process]bool) bool {
 	return r.Ending == "" && !failed[process{r.Stream, r.PID}]
 }
 
-// programFinding takes all the runs of one program, the processes that have failed in their log, and its end.
-func programFinding(runs []Run, failed map[process]bool, logEnd time.Time) Finding {
+// programFinding takes all the runs of one program, the processes that have failed in their log, the end of that log,
+// and the end of all the logs.
+func programFinding(runs []Run, failed map[process]bool, logEnd, inputEnd time.Time) Finding {
 	p := &Program{Last: runs[len(runs)-1]}
 	for _, r := range runs[:len(runs)-1] {
 		if r.Failure != nil {
@@ -139,10 +137,21 @@ func programFinding(runs []Run, failed map[process]bool, logEnd time.Time) Findi
 	if p.Last.Replaced {
 		f.Level = milder(f.Level, LevelWarn) // The run that took its place has logged nothing that shows it in trouble.
 	}
-	if n := len(runs); n > 1 && runs[n-2].Failure != nil && hasJustStarted(&p.Last, logEnd) {
+	if n := len(runs); n > 1 && mayFailAgain(&runs[n-2], &p.Last, logEnd, inputEnd) {
 		p.Failed, f.Level = &runs[n-2], LevelFail
 	}
 	return f
+}
+
+// mayFailAgain reports whether a run has failed, and the next has yet to get as far as that one did.
+func mayFailAgain(before, next *Run, logEnd, inputEnd time.Time) bool {
+	if before.Failure == nil {
+		return false
+	}
+	if hasJustStarted(next, logEnd) {
+		return true
+	}
+	return failedAsLeader(before) && hasYetToLead(next, inputEnd)
 }
 
 // hasJustStarted reports whether the log ends before a run has shown how it will go. A crash loop is cut there as often
@@ -168,7 +177,10 @@ func failedAsLeader(r *Run) bool {
 // out. A crash loop spends most of its time there, and looks like a healthy standby.
 func hasYetToLead(r *Run, inputEnd time.Time) bool {
 	const longestHandOver = time.Minute
-	return r.Waiting.Lease != "" && r.Failure == nil && r.Ending == "" && inputEnd.Sub(knownStart(&r.Run)) < longestHandOver
+	if r.Failure != nil || r.Ending != "" {
+		return false // It is over.
+	}
+	return r.Waiting.Lease != "" && inputEnd.Sub(knownStart(&r.Run)) < longestHandOver
 }
 
 // splitLoops splits the runs of a program, keeping together consecutive ones that went wrong in the same way and

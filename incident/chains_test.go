@@ -146,6 +146,11 @@ func TestChains(t *testing.T) {
 			map[string]string{"a": losesLease(0, leaseAgainstPolicy), "b": losesLease(2, leaseAgainstPolicy), "c": losesLease(2, leaseTimesOut)},
 			[]string{"lease-denied ValidatingAdmissionPolicy owner at 0: a b"},
 		},
+		{
+			"so is one that a short restart brings in",
+			map[string]string{"a": at(-1, leaseRefused) + every(0, 9, leaseAgainstPolicy) + at(10, "I leaderelection.go:297] failed to renew lease ops/lock: context deadline exceeded")},
+			[]string{"lease-denied ValidatingAdmissionPolicy owner at -1: a"},
+		},
 		{"so is a webhook", map[string]string{"a": losesLease(0, leaseAgainstWebhook)}, []string{"lease-denied a.example.com at 0: a"}},
 		{"a denial that costs no lease is no incident", map[string]string{"a": every(0, 30, leaseAgainstPolicy)}, nil},
 		{

@@ -41,7 +41,7 @@ func forgiveDenialsAtBoot(findings []Finding, servers [][]serverRun) {
 	runs := slices.Concat(servers...)
 	for i := range findings {
 		f := &findings[i]
-		if f.Kind != KindDenied || len(f.Admission.Reasons) != 1 || !strings.Contains(f.Admission.First.Message, "not yet ready to handle request") {
+		if !onlySaysNotReady(f) {
 			continue
 		}
 		hadJustStarted := func(r serverRun) bool { return r.Start.Before(f.Start) && f.End.Sub(r.Start) < time.Minute }
@@ -49,6 +49,16 @@ func forgiveDenialsAtBoot(findings []Finding, servers [][]serverRun) {
 			f.Level = LevelNote
 		}
 	}
+}
+
+// onlySaysNotReady reports whether a finding is of denials that all read like this:
+//
+//	pods "web-1" is forbidden: not yet ready to handle request
+func onlySaysNotReady(f *Finding) bool {
+	if f.Kind != KindDenied || len(f.Admission.Reasons) != 1 {
+		return false
+	}
+	return strings.Contains(f.Admission.First.Message, "not yet ready to handle request")
 }
 
 // denialLevel judges the denials of one webhook or plugin. To a client, a denial is the failure of what it set out to

@@ -173,7 +173,7 @@ func (e *episode) gather() bool {
 		switch {
 		case s.taken || s.proves == e:
 		case s.span.end.Before(earliestEffect) && !s.is(apiServerShutdown):
-		case s.hangs && s.span.start.After(e.span.end):
+		case s.hangs && s.span.start.After(e.span.end): // A member that gets stuck only afterwards has not caused it.
 		case s.is(apiServerStart, apiServerShutdown) && e.isElsewhere(s):
 		case e.isUnnamedProof(s), s.is(e.chain.support...):
 			e.support = append(e.support, s)
@@ -181,7 +181,8 @@ func (e *episode) gather() bool {
 			e.effects = append(e.effects, s)
 			reach.follow(s)
 			// An unknown cause shows only in the failed renewals, so it lasts for as long as they do.
-			if e.renewals != nil && e.renewals.add(s) {
+			if e.renewals != nil && e.renewals.isAlike(s) {
+				e.renewals.add(s)
 				e.span.include(s.span.end)
 				reach.end = later(reach.end, s.span.end)
 			}

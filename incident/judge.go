@@ -59,9 +59,17 @@ func costsALease(e *episode) bool { return e.hurts(leaseLost) }
 func hasNoLeader(e *episode) bool {
 	const many = 10
 	waited := slices.ContainsFunc(withSign(e.effects, etcdTimeout, etcdLongWait, leaseLost), func(s *signal) bool { return !s.routine })
-	// Each member logs "lost leader" once as a leader hands over, so a rolling restart has as many of those as elections.
-	onlyHandOvers := e.count() < many && e.count() <= mostInOneLog(withSign(e.support, etcdElection))
-	return waited || e.isStrong && !onlyHandOvers && (e.lasts() > moment || e.count() >= many)
+	switch {
+	case waited:
+		return true
+	case !e.isStrong:
+		return false
+	case e.count() >= many:
+		return true
+	case e.count() <= mostInOneLog(withSign(e.support, etcdElection)):
+		return false // Each member logs "lost leader" once as a leader hands over, as in a rolling restart.
+	}
+	return e.lasts() > moment
 }
 
 // dialsHurt asks for more than failed dials, since a client that was given several addresses does well with one.

@@ -24,8 +24,8 @@ func link(signals timeline, servers [][]serverRun) {
 	signals.sort() // a lost lease now starts with its errors
 }
 
-// markWaitsInVain finds the refusals of clients that start beside an API server which is left failed, or crashes. They look like the
-// usual wait of a new cluster, and may begin before the first exit that its logs still have.
+// markWaitsInVain finds the refusals of clients that start beside an API server which is left failed, or crashes.
+// They look like the usual wait of a new cluster, and may begin before the first exit that its logs still have.
 func markWaitsInVain(signals timeline) {
 	exits := timeline(strong(signals, apiServerExit))
 	for _, s := range withSign(signals, refused) {
@@ -81,8 +81,8 @@ func linkByAuditID(signals timeline) {
 }
 
 // lengthenUnansweredWaits finds the requests that gave up on etcd, and did not get a late answer. A leader waits for only
-// five seconds by default, so the time alone would make a frozen etcd look like a slow one. From 1.29 to 1.33 the API server's log
-// does not name etcd at all, and these audit events are the only evidence:
+// five seconds by default, so the time alone would make a frozen etcd look like a slow one. From 1.29 to 1.33 the API
+// server's log may not name etcd at all, and these audit events are the only evidence:
 //
 //	"responseStatus":{"message":"context canceled","code":500},"annotations":{"apiserver.latency.k8s.io/etcd":"4.998s"}
 func lengthenUnansweredWaits(signals timeline) {

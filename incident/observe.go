@@ -110,7 +110,8 @@ func conditionSignals(c *health.Condition) []*signal {
 	case c.HeldBy == health.HeldByQueue:
 		s.sign = throttled
 	case c.Kind == health.LeaseFailing:
-		if denier := denierIn(c.First.Text); denier != "" {
+		// The renewals may be refused for a moment first, if a restart has brought the policy in.
+		if denier := cmp.Or(denierIn(c.First.Text), denierIn(c.Last.Text)); denier != "" {
 			s.sign, s.blame, s.subject = leaseDenied, blameDenial, denier
 		}
 	case c.Kind == health.FailedRequests && s.blame == blameWebhook:

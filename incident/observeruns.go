@@ -70,12 +70,12 @@ func endSignal(r *Run, level Level) *signal {
 		s.blame = blameOther
 	}
 	s.wasAnswered = strings.Contains(s.text, "an error on the server")
-	// What an etcd hangs on says as much of its outage as what it exits with.
-	if exit, isServer := exitSigns[r.Component]; isServer && (r.Failure != nil || exit == etcdExit) {
-		s.sign, s.hangs = exit, r.Failure == nil
-	}
-	if s.hangs {
-		s.span.start = r.Waiting.Error.Time
+	switch exit, isServer := exitSigns[r.Component]; {
+	case isServer && r.Failure != nil:
+		s.sign = exit
+	case r.Component == phases.EtcdServer:
+		// What it hangs on says as much of its outage as what it would exit with: "db file is flocked by another process".
+		s.sign, s.hangs, s.span.start = etcdExit, true, r.Waiting.Error.Time
 	}
 	// A boot that fails and then succeeds was only waiting for the rest of its cluster.
 	s.routine = r.Outcome != phases.Booted && !isStuck(r, level)

@@ -54,20 +54,24 @@ func newFailedRenewals(losses []*signal) *failedRenewals {
 	return r
 }
 
-// add takes the next effect, and reports whether it is one of the errors that are alike.
-func (r *failedRenewals) add(s *signal) bool {
+// isAlike reports whether an effect belongs among the errors that are alike.
+func (r *failedRenewals) isAlike(s *signal) bool {
 	if !s.isAboutLease() {
 		return false
 	}
-	switch {
-	case r.losers[s.writer()]:
+	if r.losers[s.writer()] {
+		return true
+	}
+	return s.log.mayBe(apiServerLog) && r.reasons[s.condition.Reason]
+}
+
+// add takes the next effect for which isAlike holds.
+func (r *failedRenewals) add(s *signal) {
+	r.alike = append(r.alike, s)
+	if r.losers[s.writer()] {
 		r.ofLosers = append(r.ofLosers, s)
 		r.reasons[s.condition.Reason] = true
-	case !s.log.mayBe(apiServerLog), !r.reasons[s.condition.Reason]:
-		return false
 	}
-	r.alike = append(r.alike, s)
-	return true
 }
 
 // describeLostLeases says as much of an unknown cause as the errors around the losses allow.

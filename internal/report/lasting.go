@@ -65,7 +65,8 @@ func (v *clusterView) isFailedBoot(f *incident.Finding) bool {
 // outlivesIncidents reports whether some findings of one topic are worth a line of the verdict when the incidents are over.
 func (v *clusterView) outlivesIncidents(same []*incident.Finding) bool {
 	f := same[0]
-	isLastingFailure := f.Level == incident.LevelFail && f.Condition != nil && v.lastsToTheEnd(f)
+	// A failing webhook is left out, as its own incident has a line.
+	isLastingFailure := f.Level == incident.LevelFail && f.Kind != incident.KindWebhookFailed && v.lastsToTheEnd(f)
 	return isLastingFailure || v.cameWithRestart(f) || slices.ContainsFunc(same, v.isLeftFailed)
 }
 

@@ -73,6 +73,7 @@ func (v *clusterView) leftOver() []*incident.Finding {
 // over. The incident's story would then leave the reader thinking that all is well again.
 func outlasts(f *incident.Finding, in *incident.Incident) bool {
 	const recovery = 30 * time.Second // Clients back off, so their errors lag behind the end of the cause.
+	// A boot that never ends is such a fault too, even if its start is the end of the incident.
 	hangs := len(f.Runs) > 0 && lastRun(f).Outcome == phases.Incomplete && lastRun(f).Ending == ""
 	if !hangs && (f.Condition == nil || !f.Condition.Ongoing) {
 		return false

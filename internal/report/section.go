@@ -56,7 +56,7 @@ type entry struct {
 	log string
 	// leavesBroken is set, in that report, if the entry tells of a component that failed or did not boot.
 	leavesBroken bool
-	// outlivesIncidents is set, in that report, if the method of that name holds for its findings.
+	// outlivesIncidents is set, in that report, if it tells of a lasting fault that incidents which are over must not hide.
 	outlivesIncidents bool
 	// hint says what to check. That report has room for it only where the entry decides the verdict.
 	hint string
