@@ -105,6 +105,9 @@ var layouts = []struct {
 	{"shipper without newlines", "", perLine(func(line string, _ int, _ time.Time) string { return logValue(line) })},
 	{"severity words", "api", perLine(func(line string, n int, _ time.Time) string { return "api " + []string{"INFO ", "ERROR "}[n%2] + line })},
 	{"logrus", "kube-apiserver", logrus},
+	{"logrus on a terminal", "kube-apiserver", perLine(func(line string, _ int, t time.Time) string {
+		return fmt.Sprintf("INFO[%s] %-44s  component=kube-apiserver stream=stderr", t.Format(time.DateTime), line)
+	})},
 	{"logrus in journal JSON", "cp1 k0s kube-apiserver", nested(logrus, journalJSON)},
 	{"logrus in journald", "cp1 kube-apiserver kube-apiserver", nested(logrus, journald)},
 	{"logrus from grep", "k0s.log kube-apiserver", nested(logrus, prefixed("k0s.log:", "", ""))},

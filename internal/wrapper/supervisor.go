@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/klogparse/klogparse/internal/ascii"
 	"github.com/klogparse/klogparse/internal/header"
 	"github.com/klogparse/klogparse/internal/kv"
 	"github.com/klogparse/klogparse/internal/logger"
@@ -44,6 +45,30 @@ func logrus(line string) (Payload, bool) {
 	return Payload{
 		Text: text, Channel: "logrus " + component + " " + channel, Name: component,
 		Stamp: stamp.DateTime(quote.Unquote(when)), Doubtful: !fromChild,
+	}, true
+}
+
+// terminalStart begins each line that k0s passes on, whatever the child's own level is.
+const terminalStart = "INFO["
+
+// logrusTerminal is like logrus for a supervisor that writes to a terminal. It pads a short line with spaces.
+//
+//	INFO[2024-05-29 02:01:52] I0529 02:01:52.352610       1 a.go:9] text  component=kube-apiserver stream=stderr
+func logrusTerminal(line string) (Payload, bool) {
+	const componentKey = "  component="
+	when, rest, _ := strings.Cut(strings.TrimPrefix(line, terminalStart), "] ")
+	pairs := strings.LastIndex(rest, componentKey)
+	if pairs < 0 {
+		return Payload{}, false
+	}
+	component, channel, _ := strings.Cut(ascii.TrimTrailingSpaces(rest[pairs+len(componentKey):]), " stream=")
+	fromChild := channel == "stderr" || channel == "stdout"
+	if !fromChild || len(component) > maxName {
+		return Payload{}, false
+	}
+	return Payload{
+		Text: ascii.TrimTrailingSpaces(rest[:pairs]), Channel: "logrus " + component + " " + channel, Name: component,
+		Stamp: stamp.DateTime(when),
 	}, true
 }
 

@@ -18,6 +18,7 @@ var wrappers = []format{
 	{object: relayed("msg"), key: "msg"},
 	{object: relayed("message"), key: "message"},
 	{text: logrus, starts: []string{"time=", "level="}},
+	{text: logrusTerminal, starts: []string{terminalStart}},
 	{text: cri},
 }
 
