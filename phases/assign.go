@@ -176,6 +176,9 @@ func aboutToServe(run *runState) bool {
 
 // failedRun returns the run that a fatal marker of no known component ends, or nil.
 func failedRun(st *stream, m *match) *runState {
+	if isSupervisorsOwn(st, m) {
+		return st.find(m, func(run *runState) bool { return run.supervises })
+	}
 	if classOfText(m.errorText(), false).class != LeaderElection {
 		// The components log through klog, so another logger's last words are their supervisor's, and a hook is a server's.
 		return cmp.Or(
@@ -197,6 +200,12 @@ func failedRun(st *stream, m *match) *runState {
 		st.find(m, func(run *runState) bool { return elected(run) && run.Component != CloudControllerManager }),
 		st.find(m, elected),
 		st.find(m, anyRun))
+}
+
+// isSupervisorsOwn reports whether a fatal marker is of k3s or rke2 itself, even if the log lacks its start. They log through
+// logrus, and the components inside them do not.
+func isSupervisorsOwn(st *stream, m *match) bool {
+	return m.rec.Logger == klog.Logrus && isSupervisor(programOf(st.name))
 }
 
 // The functions below decide whether a fatal marker ends the run that assign chose. That run may be nil.

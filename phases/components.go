@@ -38,6 +38,9 @@ type componentRow struct {
 	// retriesSlowly says that it does its job at once when it is ready, and after a failure waits long to try again. One
 	// error that blocks it then is all that a short log can show.
 	retriesSlowly bool
+	// drainsSlowly says that its orderly stop waits up to a minute for its clients, which is more than many units allow.
+	// A kill at that timeout is then no crash.
+	drainsSlowly bool
 	// bootCaches are the starts of the names of the caches whose sync ends its boot. The first is always there.
 	bootCaches []string
 	// phases are in order. The boot ends at the marker whose effect makes the run ready, as noteReady does.
@@ -68,7 +71,7 @@ var otherProgram = componentRow{needsInformers: true, phases: []phaseRow{
 
 var components = []componentRow{
 	{
-		name: APIServer, usualPort: "6443", validatesFirst: true, needsInformers: true, checksItself: true,
+		name: APIServer, usualPort: "6443", validatesFirst: true, needsInformers: true, checksItself: true, drainsSlowly: true,
 		phases: []phaseRow{
 			optionsPhase, {name: PhaseConfig, end: chained}, {name: PhaseStorage, end: installing},
 			{name: PhaseAPIs, end: serving}, {name: PhaseCaches, end: synced}, {name: PhaseBootstrap, end: ready},

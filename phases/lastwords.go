@@ -50,6 +50,9 @@ var (
 		"failed to try resolving symlinks", "failed to create fsnotify watcher", "Unable to retrieve container logs",
 		"Error response from daemon: ", "Error: No such container",
 	}
+	// commands start the line that people paste above a log. Its flags would read as those that an error complains of:
+	// journalctl -u kubelet --no-pager | grep error
+	commands = []string{"sudo ", "journalctl -", "kubectl ", "oc ", "systemctl ", "docker logs ", "crictl ", "cat /", "tail -", "grep "}
 	// clientErrors show that a lone error is what kubectl or helm printed, which have no boot.
 	clientErrors = []string{"admission", `webhook "`, "orbidden", "denied", "FAILED", "from server", "is invalid", "error when "}
 	// kubectlErrors start the errors that only kubectl and oc end with.
@@ -88,7 +91,7 @@ func readsAsError(line string, starting bool) bool {
 		return false
 	}
 	line = head(line)
-	if hasAnyPrefix(line, notLastWords) || startsWithTime(line) {
+	if hasAnyPrefix(line, notLastWords) || hasAnyPrefix(line, commands) || startsWithTime(line) {
 		return false
 	}
 	// etcd up to 3.3 logs this for each attempt to reach a peer: failed to dial 9c64 on stream Message (cluster ID mismatch)

@@ -54,14 +54,15 @@ func isRun(run *runState, c Component, failure *pendingFailure) bool {
 
 // supervisorFailed reports whether systemd's lines alone show that a program such as k3s has failed. An exit status does
 // not, since old releases of k3s exit 1 whenever they are stopped, and old releases of systemd do not name the unit that
-// they stop. But systemd schedules no restart after a stop.
+// they stop. But systemd schedules no restart after a stop, and a program that is stopped prints no "Error: ".
 func supervisorFailed(run *runState) bool {
 	exit := run.exit
 	if exit == nil || !exit.ofSupervisor {
 		return false
 	}
 	failedToStart := run.neverReady || exit.beforeProgram || exit.timedOut
-	return failedToStart || exit.killed || run.Restarts > 0
+	saidWhy := run.lastWords != nil && run.lastWords.has(labelled)
+	return failedToStart || saidWhy || exit.killed || run.Restarts > 0
 }
 
 // endsCommand reports whether a failure reads as the error of kubectl or helm, which have no boot:

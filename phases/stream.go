@@ -111,6 +111,7 @@ func (st *stream) fail(m *match) {
 		return
 	case failsInNewProcess(run, m, startupError):
 		run = st.begin(m)
+		run.supervises = m.component == "" && isSupervisorsOwn(st, m)
 	}
 	st.identify(run, m.component)
 	if run.row().name == "" && !run.supervises && !st.mixed {

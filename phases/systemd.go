@@ -23,6 +23,8 @@ type unitExit struct {
 	beforeProgram bool
 	// timedOut says that systemd ended it for not becoming ready. Evidence is then the line that says so.
 	timedOut bool
+	// stopTimedOut says that systemd killed it for not ending soon enough.
+	stopTimedOut bool
 	// ofSupervisor says that the program is that of a distribution, such as k3s.
 	ofSupervisor bool
 }
@@ -45,7 +47,7 @@ func addUnitEvent(st *stream, e *unitEvent) {
 	case e.explainsKill():
 		for _, run := range st.process() {
 			if run.exit != nil && run.exit.killed {
-				run.exit.Evidence = e.evidence()
+				run.exit.Evidence, run.exit.stopTimedOut = e.evidence(), e.ranOutOfTime()
 			}
 		}
 	case e.stopped():
@@ -145,6 +147,9 @@ func badExit(st *stream, e *unitEvent) *unitExit {
 // exitFailure returns the failure of a run that has exited badly without a fatal record, or nil if it was told to stop.
 func exitFailure(run *runState) *pendingFailure {
 	exit, at := run.exit, latest(run.End, run.exit.Time) // systemd's times may lack their fractions.
+	if exit.stopTimedOut && run.Ending == Shutdown && run.row().drainsSlowly {
+		return nil
+	}
 	if exit.killed {
 		failure := Failure{Class: Killed, Text: exit.Text, Pos: exit.Pos}
 		return &pendingFailure{Failure: failure, row: classRowOf(Killed), time: at, undated: exit.Time.IsZero()}

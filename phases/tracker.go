@@ -13,8 +13,19 @@ import (
 
 const maxStreams = 1024
 
-// supervisors are the programs whose units are named for their part, as in k3s-agent.service.
-var supervisors = []string{"k3s", "rke2"}
+// supervisors are the programs whose units are named for their part, as in k3s-agent.service and k0sworker.service.
+var supervisors = []string{"k3s", "rke2", "k0s"}
+
+// supervisorParts end the names of those units.
+var supervisorParts = []string{"-server", "-agent", "controller", "worker"}
+
+// withoutPart returns "k3s" for k3s-agent.
+func withoutPart(unit string) string {
+	for _, part := range supervisorParts {
+		unit = strings.TrimSuffix(unit, part)
+	}
+	return unit
+}
 
 // isSupervisor reports whether a program is one that a distribution runs the components in or beside.
 func isSupervisor(program string) bool {
@@ -107,8 +118,7 @@ func tagOfUnit(unit string) string {
 	if named(unit) != "" {
 		return unit
 	}
-	program := strings.TrimSuffix(strings.TrimSuffix(unit, "-server"), "-agent")
-	if isSupervisor(program) {
+	if program := withoutPart(unit); isSupervisor(program) {
 		return program
 	}
 	return ""
@@ -122,7 +132,7 @@ func (t *Tracker) unitStream(host string, e *unitEvent) *stream {
 	if st, ok := t.streams.Get(host + e.program + ".sh"); ok {
 		return st // bootkube.service runs bootkube.sh.
 	}
-	if program, _, _ := strings.Cut(e.program, "-"); slices.Contains(supervisors, program) {
+	if program, _, _ := strings.Cut(withoutPart(e.program), "-"); slices.Contains(supervisors, program) {
 		st, _ := t.streams.Get(host + program) // rke2-server.service runs rke2.
 		return st
 	}

@@ -107,8 +107,11 @@ func (e *unitEvent) killed() bool {
 //
 //	kubelet.service: Failed with result 'oom-kill'.
 func (e *unitEvent) explainsKill() bool {
-	return e.result == "oom-kill" || e.result == "watchdog" || e.result == "timeout"
+	return e.result == "oom-kill" || e.result == "watchdog" || e.ranOutOfTime()
 }
+
+// ranOutOfTime reports whether the line says that the unit took too long to start or to stop.
+func (e *unitEvent) ranOutOfTime() bool { return e.result == "timeout" }
 
 // stopping reports whether the line says that the unit has been told to stop.
 func (e *unitEvent) stopping() bool { return strings.HasPrefix(e.message, "Stopping ") }

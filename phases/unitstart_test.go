@@ -81,6 +81,7 @@ func TestAnExitWithNoLineOfTheProgramIsNotAlwaysAFailure(t *testing.T) {
 		"k3s is restarted":    {systemdSays(exitLine("k3s", "exited", "1/FAILURE"), "k3s.service"+restart), true},
 		"so is MicroK8s":      {systemdSays(exitLine(kubelite, "exited", "255/EXCEPTION"), kubelite+".service"+restart), true},
 		"so is another unit":  {systemdSays(exitLine("backup", "exited", "1/FAILURE"), "backup.service"+restart), false},
+		"so is k0s":           {systemdSays(exitLine("k0sworker", "exited", "1/FAILURE"), "k0sworker.service"+restart), true},
 		"a signal to k3s":     {systemdSays(exitLine("k3s", "dumped", "11/SEGV")), true},
 		"k3s's binary is bad": {systemdSays(exitLine("k3s", "exited", "203/EXEC")), true},
 	} {
@@ -88,6 +89,37 @@ func TestAnExitWithNoLineOfTheProgramIsNotAlwaysAFailure(t *testing.T) {
 		if fails := slices.ContainsFunc(runs, func(r phases.Run) bool { return r.Failure != nil }); fails != test.fails {
 			t.Errorf("%s: got %+v, want a failure to be %t", name, runs, test.fails)
 		}
+	}
+}
+
+func TestOnlyAnAPIServerMayBeKilledForAStopThatTakesTooLong(t *testing.T) {
+	killed := func(unit, result string) []string {
+		return []string{exitLine(unit, "killed", "9/KILL"), unit + ".service: Failed with result '" + result + "'."}
+	}
+	stopped := func(unit, result string) []string {
+		return append([]string{"Stopping " + unit + ".service - A Server..."}, killed(unit, result)...)
+	}
+	const server = "Mar 14 07:00:00 a kube-apiserver[7]: I0314 07:00:00.000000       7 a.go:1] quota admission added evaluator for: pods\n"
+	for name, test := range map[string]struct {
+		log   string
+		fails bool
+	}{
+		"an API server":        {server + systemdSays(stopped("kube-apiserver", "timeout")...), false},
+		"one out of memory":    {server + systemdSays(stopped("kube-apiserver", "oom-kill")...), true},
+		"one that was to stay": {server + systemdSays(killed("kube-apiserver", "timeout")...), true},
+		"a kubelet":            {systemdSays(stopped("kubelet", "timeout")...), true},
+	} {
+		runs := read(t, test.log)
+		if len(runs) != 1 || (runs[0].Failure != nil) != test.fails {
+			t.Errorf("%s: got %+v, want one run, and a failure to be %t", name, runs, test.fails)
+		}
+	}
+}
+
+func TestASupervisorThatPrintsItsErrorHasFailed(t *testing.T) {
+	runs := read(t, "Mar 14 08:00:00 a k0s[7]: Error: the token is odd\n"+systemdSays(exitLine("k0sworker", "exited", "1/FAILURE")))
+	if len(runs) != 1 || runs[0].Program != "k0s" || runs[0].Failure == nil || runs[0].Failure.Text != "the token is odd" {
+		t.Errorf("got %+v, want a failure of k0s with its own words", runs)
 	}
 }
 
