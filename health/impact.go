@@ -24,7 +24,9 @@ type kindRow struct {
 	endsWithLeader bool
 	// momentary marks what happens and does not last, and so is never ongoing.
 	momentary bool
-	hint      string
+	// madeGood marks a failed attempt, which is no longer broken once a record says that a later one has succeeded.
+	madeGood bool
+	hint     string
 }
 
 // A threshold is met by a condition that reaches all of its fields.
@@ -231,12 +233,12 @@ var kinds = map[Kind]kindRow{
 	},
 
 	SetupFailed: {
-		gap: backoffGap, broken: once, momentary: true,
+		gap: backoffGap, broken: once, momentary: true, madeGood: true,
 		hint: "if it waited for the kubelet or the control plane, the cause is in their logs: journalctl -u kubelet, and /var/log/pods",
 	},
 	PreflightFailed: {
-		gap: backoffGap, broken: once, momentary: true,
-		hint: "mend what each check says; a port in use or a file that exists is mostly left from an earlier attempt, which kubeadm reset removes",
+		gap: backoffGap, broken: once, momentary: true, madeGood: true,
+		hint: "mend what each check says, and run the command again",
 	},
 	Panic: {
 		gap: backoffGap, degraded: once, momentary: true,

@@ -62,10 +62,10 @@ var etcdRules = []rule{
 		took: durationAfter(`retry-timeout":`, "retry-timeout: "), reason: "waiting for ReadIndex response took too long",
 	},
 	{kind: EtcdSlowApply, says: list("ignored out-of-date read index response"), tally: uncounted, reason: "waiting for ReadIndex response took too long"},
-	// From 3.5, a call of over 300 ms is logged once more as it returns.
+	// From 3.5, a call of over 300 ms is logged once more as it returns. One that applies nothing has only this record.
 	{
-		kind: EtcdSlowApply, says: list("request stats"), with: list("time spent"), tally: 2,
-		took: durationAfter(`time spent":`, "time spent = "), least: 100 * time.Millisecond, reason: "apply request took too long",
+		kind: EtcdSlowApply, says: list("request stats"), with: list("time spent"), tally: 2, onlyCounts: true,
+		took: durationAfter(`time spent":`, "time spent = "), least: 100 * time.Millisecond, reason: "slow calls",
 	},
 	// kine: Slow SQL (started: 2024-05-29 02:01:52.3 +0000 UTC m=+9.1) (total time: 1.2s): SELECT ...
 	// Newer releases have "Slow SQL: SELECT ..." duration=1.2s.

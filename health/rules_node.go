@@ -48,7 +48,10 @@ var nodeRules = []rule{
 	},
 	{
 		kind: RuntimeUnhealthy, with: list("code = Unavailable", "code = DeadlineExceeded"),
-		says: list("Status from runtime service failed", "Version from runtime service failed", "ListPodSandbox", "ListContainers", "GenericPLEG: Unable to retrieve pods"),
+		says: list(
+			"Status from runtime service failed", "Version from runtime service failed", "ListPodSandbox", "ListContainers",
+			"GenericPLEG: Unable to retrieve pods", "PodSandboxStatus of sandbox",
+		),
 	},
 
 	// The kubelet logs the first every 10 s while it is past a threshold, and the second if removing images was not enough.
@@ -116,9 +119,16 @@ var nodeRules = []rule{
 	// Old releases of kubeadm upgrade have no phases.
 	{kind: SetupFailed, says: list("couldn't upgrade control plane. kubeadm has tried"), reason: "the upgrade was rolled back"},
 	{says: list("error execution phase "), note: (*stream).noteAttemptOver},
+	{says: kubeadmSuccesses, info: true, ends: []Kind{SetupFailed, PreflightFailed}},
 	// minikube prints "X Exiting due to GUEST_START: ...", or a cross in place of the X if the terminal can show one.
 	{kind: SetupFailed, says: list(" Exiting due to "), with: list("X Exiting", "❌"), subject: wordAfter("Exiting due to ")},
 }
+
+// kubeadmSuccesses are the last words of kubeadm init, join and upgrade.
+var kubeadmSuccesses = list(
+	"control-plane has initialized successfully", "master has initialized successfully", "This node has joined the cluster",
+	"[upgrade/successful] SUCCESS!", "[upgrade] SUCCESS!",
+)
 
 // failedCheck returns "Port-6443" for "[ERROR Port-6443]: Port 6443 is in use".
 func failedCheck(_ *stream, text string) string {
@@ -216,6 +226,9 @@ func pod(_ *stream, text string) string {
 		return name
 	}
 	old := cmp.Or(word(after(text, "syncing pod "), " ("), word(text, "for pod "), word(text, ") pod "))
+	if old == "failed" {
+		return "" // "CreatePodSandbox for pod failed" has lost the end of its line, and with that its pod.
+	}
 	name, namespace, _ := strings.Cut(old, "_")
 	return joinPath(namespace, name)
 }
