@@ -45,15 +45,16 @@ func describeDowntime(e *episode, in *Incident) {
 	nameSubject(e, in)
 	stops := timeline(withSign(slices.Concat(e.proof, e.support), apiServerExit, apiServerShutdown))
 	stops.sort()
-	// Only the first stop took it down. A later one is a boot that failed meanwhile, which matters if none got further.
-	crashed := len(stops) > 0 && stops[0].is(apiServerExit)
-	staysDown := len(stops) > 0 && e.endsForGood(stops[len(stops)-1])
-	in.Orderly = len(stops) > 0 && !crashed && !staysDown
+	exits := withSign(stops, apiServerExit)
+	in.Orderly = len(stops) > 0 && len(exits) == 0
 	switch {
-	case staysDown:
+	case len(stops) > 0 && e.endsForGood(stops[len(stops)-1]):
 		in.Hint = hintForExit("the API server", stops[len(stops)-1].hint)
-	case crashed:
-		in.Hint = hintForExit("the API server", stops[0].hint)
+	case len(exits) > 0 && exits[0] == stops[0]:
+		in.Hint = hintForExit("the API server", exits[0].hint)
+	case len(exits) > 0:
+		const failedMeanwhile = "it was shut down, and came back late since a later run ended with the error quoted here; "
+		in.Hint = strings.TrimSuffix(failedMeanwhile+exits[0].hint, "; ")
 	case len(withSign(e.support, serverLoops)) > 0:
 		in.Hint = hintControlPlaneLoop
 	case in.Orderly:

@@ -2,6 +2,7 @@ package incident_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 
 func TestAnIncidentHasTheHintOfItsOwnError(t *testing.T) {
 	const badFlag = `E run.go:72] "command failed" err="unknown flag: --insecure-port"`
+	const portBusy = `E run.go:72] "command failed" err="failed to listen on 0.0.0.0:6443: bind: address already in use"`
 	const untrusted = `W dispatcher.go:217] Failed calling webhook, failing closed a.example.com: failed calling webhook "a.example.com": ` +
 		`failed to call webhook: Post "https://a.tools.svc:443/": x509: certificate signed by unknown authority`
 	const renewal = leaseUpdate + `Internal error occurred: failed calling webhook "a.example.com": failed to call webhook: EOF`
@@ -27,6 +29,12 @@ func TestAnIncidentHasTheHintOfItsOwnError(t *testing.T) {
 				"other": at(300, "I main.go:1] still here"),
 			},
 			"an upgrade removes flags", "find what restarted it",
+		},
+		"a restart whose first boot fails": {
+			map[string]string{
+				"api": apiServerBoots(-600) + shutsDown(0) + apiServerStarts(3) + at(3, portBusy) + apiServerBoots(9), "a": losesLease(1, leaseRefused),
+			},
+			"came back late since a later run ended with the error quoted here; check what else holds the port", "why it stopped",
 		},
 		"a webhook's certificate": {map[string]string{"api": every(0, 20, untrusted)}, "caBundle", "leases"},
 		"one that costs a lease":  {map[string]string{"api": every(0, 20, untrusted), "a": losesLease(1, renewal)}, "keep leases", "pods"},
@@ -143,9 +151,7 @@ func TestWhenFailedDialsAreBlamedOnTLS(t *testing.T) {
 
 func TestAFailureHoursLaterLeavesARestartOrderly(t *testing.T) {
 	const badFlag = `E run.go:72] "command failed" err="unknown flag: --insecure-port"`
-	const portBusy = `E run.go:72] "command failed" err="failed to listen on 0.0.0.0:6443: bind: address already in use"`
-	server := apiServerBoots(-600) + shutsDown(0) + apiServerStarts(3) + at(3, portBusy) + apiServerBoots(9) +
-		shutsDown(7200) + apiServerStarts(7205) + at(7205, badFlag)
+	server := apiServerBoots(-600) + shutsDown(0) + apiServerBoots(9) + shutsDown(7200) + apiServerStarts(7205) + at(7205, badFlag)
 	equal(t, "orderly", joinNamed(t, map[string]string{"api": server, "a": losesLease(1, leaseRefused)}).Incidents[0].Orderly, true)
 }
 
@@ -154,5 +160,43 @@ func TestAPluginThatIsNotReadyCountsOnlyAfterABoot(t *testing.T) {
 	for boot, want := range map[int]incident.Verdict{-4: incident.VerdictOK, -600: incident.VerdictFail} {
 		r := joinNamed(t, map[string]string{"api": apiServerBoots(boot), "a": every(0, 1, notReady)})
 		equal(t, fmt.Sprint("the verdict with a boot at ", boot), r.Verdict, want)
+	}
+}
+
+func TestAHintFitsTheErrorAndNotOnlyItsKind(t *testing.T) {
+	const preflight = "[preflight] Some fatal errors occurred:\n\t"
+	const retries = `W retry_interceptor.go:62] retrying of unary invoker failed: code = DeadlineExceeded desc = `
+	for log, want := range map[string]string{
+		preflight + "[ERROR Port-6443]: Port 6443 is in use\n":                           "kubeadm reset removes that, and with it all",
+		preflight + "[ERROR APIServerHealth]: it is unhealthy\n":                         "run the command again",
+		at(0, retries+"latest balancer error: last connection error: it is closed"):      "check that etcd listens at that address",
+		at(0, retries+"context deadline exceeded"):                                       "slow fdatasync",
+		at(0, `E a.go:1] nodes is forbidden: User "system:anonymous" cannot list nodes`): "sees no credentials",
+		at(0, `E a.go:1] nodes is forbidden: User "system:node:a" cannot list nodes`):    "roles and bindings",
+		at(0, `E a.go:1] Failed to create sandbox for pod: failed to get sandbox image`): "pause image, so no pod can start",
+	} {
+		contains(t, "the hint for "+log, only(t, joinText(t, log), incident.KindCondition).Hint, want)
+	}
+}
+
+func TestACertificateThatEtcdRefusesIsTheAPIServers(t *testing.T) {
+	rejects := every(0, 20, `W config.go:1] rejected connection: x509: certificate has expired or is not yet valid`)
+	dials := every(0, 20, strings.Replace(dialFails("127.0.0.1:2379"), "connection refused", "remote error: tls: bad certificate", 1))
+	for start, want := range map[string]string{apiServerBoots(-600): "kube-apiserver as etcd's client", "": ""} {
+		in := joinNamed(t, map[string]string{"client": start + dials, "etcd": rejects}).Incidents[0]
+		equal(t, "the cause", in.Cause, incident.CauseCertificateExpired)
+		equal(t, "the holder", in.Subject, want)
+	}
+}
+
+func TestASuccessorThatAdmissionKeepsFromItsLeaseIsAnEffect(t *testing.T) {
+	successor := func(failure string) string {
+		return at(12, `I server.go:175] "Starting Kubernetes Scheduler" version="v1.34.3"`) +
+			at(12, "I leaderelection.go:257] attempting to acquire leader lease kube-system/kube-scheduler...") + every(13, 40, failure)
+	}
+	for failure, want := range map[string]bool{leaseAgainstPolicy: true, leaseUpdate + `leases "a" is forbidden: User "a" cannot update resource "leases"`: false} {
+		r := joinNamed(t, map[string]string{"leader": losesLease(0, leaseAgainstPolicy), "successor": successor(failure)})
+		isItsBoot := func(i int) bool { return r.Findings[i].Log == "successor" && r.Findings[i].Kind == incident.KindRun }
+		equal(t, "an effect after "+failure, slices.ContainsFunc(r.Incidents[0].Effects, isItsBoot), want)
 	}
 }

@@ -108,3 +108,26 @@ func followRenewals(loss *signal, renewals []*signal) {
 		}
 	}
 }
+
+// blameWaitsForLeases gives a boot that admission keeps from its lease the blame of those attempts. The successor of a
+// leader is then part of the incident that cost that leader its lease, and no fault of its own.
+func blameWaitsForLeases(signals timeline) {
+	ofAdmission := []blame{blameWebhook, blameDenial}
+	for _, own := range group.By(signals, (*signal).writer) {
+		barred := slices.DeleteFunc(aboutLeases(own), func(s *signal) bool { return !slices.Contains(ofAdmission, s.blame) })
+		for _, boot := range own {
+			if !boot.awaitsLease {
+				continue
+			}
+			if i := slices.IndexFunc(barred, boot.isRecordOf); i >= 0 {
+				boot.blame = barred[i].blame
+			}
+		}
+	}
+}
+
+// isRecordOf reports whether s points at a record among those of a condition in the same log.
+func (s *signal) isRecordOf(other *signal) bool {
+	c := other.condition
+	return c.First.Pos.Offset <= s.pos.Offset && s.pos.Offset <= c.Last.Pos.Offset
+}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/klogparse/klogparse/health"
+	"github.com/klogparse/klogparse/internal/ascii"
 	"github.com/klogparse/klogparse/internal/proxyrules"
 )
 
@@ -15,6 +16,12 @@ var conditionHints = []struct {
 }{
 	{keepsControlPlaneDown, hintControlPlaneLoop},
 	{isAboutIPv6Rules, "a cluster with only IPv4 does without these rules; if it has Services of IPv6, check the kernel's modules for it"},
+	{
+		findsLeftovers,
+		"a port in use or a file that exists is often left from an earlier attempt; kubeadm reset removes that, and with it " +
+			"all that this node has of a cluster",
+	},
+	{timesOutInDial, health.EtcdDialFailed.Hint()},
 	{isLeaseConflict, "another process keeps writing the same lease: look for two nodes, or two API servers, with one host name"},
 	{
 		isOfWatchCache,
@@ -37,6 +44,18 @@ func conditionHint(c *health.Condition) string {
 
 func isAboutIPv6Rules(c *health.Condition) bool {
 	return c.Kind == health.ProxySyncFailed && c.Subject == proxyrules.IPv6
+}
+
+// findsLeftovers reports whether a preflight check has found something in kubeadm's way: "[ERROR Port-6443]: Port 6443 is in use".
+func findsLeftovers(c *health.Condition) bool {
+	return c.Kind == health.PreflightFailed && ascii.HasAnyPrefix(c.Subject, []string{"Port-", "FileAvailable-", "DirAvailable-"})
+}
+
+// timesOutInDial reports whether calls to etcd timed out for want of a connection, and not of an answer:
+//
+//	code = DeadlineExceeded desc = latest balancer error: last connection error: ... connect: connection refused
+func timesOutInDial(c *health.Condition) bool {
+	return c.Kind == health.EtcdTimeout && strings.Contains(c.First.Text, "last connection error")
 }
 
 // isLeaseConflict reports whether a heartbeat keeps finding its lease changed. Candidates for a leader's lease are meant

@@ -103,10 +103,13 @@ func isAboutAdmission(c *health.Condition) bool {
 }
 
 // finish returns the conditions in input order, what was omitted of each kind, and the harmless messages.
-// An error that ends one of the runs, or that leads up to that, is not unexplained.
+// An error that ends one of the runs, leads up to that, or holds up a boot, is not unexplained.
 func (c *conditionCollector) finish(runs []Run, logEnd time.Time) []Finding {
 	c.take(c.monitor.Flush())
 	failures := failedRunsOf(runs)
+	isToldByRun := func(c *health.Condition) bool {
+		return failures.explain(&c.First) && failures.explain(&c.Last) || isWhatABootHangsOn(c, runs)
+	}
 	var found, rest []*Finding
 	for kind, k := range c.byKind.all() {
 		for _, f := range k.inOrder() {
@@ -114,7 +117,7 @@ func (c *conditionCollector) finish(runs []Run, logEnd time.Time) []Finding {
 			case f.Omitted != nil:
 				f.Subject = kind.String()
 				rest = append(rest, &f)
-			case kind != health.Unexplained || !failures.explain(&f.Condition.First) || !failures.explain(&f.Condition.Last):
+			case kind != health.Unexplained || !isToldByRun(f.Condition):
 				found = append(found, &f)
 			}
 		}

@@ -64,6 +64,10 @@ var errorHints = []struct {
 		"etcd knows this server by another name or address: give it the old one back, or remove the member and join it anew",
 	},
 	{
+		[]string{"duplicate node name found"},
+		"etcd already has a member of this node's name: delete the old Node, which removes that member, or choose another name",
+	},
+	{
 		[]string{"Node password rejected"},
 		"the server has another password for this node name: choose a unique name, or delete its node-password Secret in kube-system",
 	},
@@ -186,6 +190,19 @@ var errorHints = []struct {
 	{
 		[]string{"Error in audit plugin ", "failed to store audit event"},
 		"the audit backend fails, and in the mode blocking-strict so do requests: check its webhook, or the disk of --audit-log-path",
+	},
+	{
+		[]string{`User "system:anonymous" cannot`, `User \"system:anonymous\" cannot`},
+		"the API server sees no credentials, so no role is missing: check the certificate or token in its kubeconfig, and for a " +
+			"new kubelet whether its request is approved (kubectl get csr)",
+	},
+	{
+		[]string{"failed to get sandbox image"},
+		"the runtime cannot pull its pause image, so no pod can start: check its sandbox_image, and the route or proxy to that registry",
+	},
+	{
+		[]string{"unknown service runtime.v1"},
+		"the runtime does not serve this kubelet's version of CRI: check that its CRI plugin is enabled and has loaded, or upgrade it",
 	},
 	{
 		[]string{"rejected our request for an unknown reason"},

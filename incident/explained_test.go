@@ -33,3 +33,19 @@ func TestWhatSystemdSaysOfAKnownExitIsNotUnexplained(t *testing.T) {
 		equal(t, line, got, want)
 	}
 }
+
+func TestTheErrorThatABootHangsOnIsNotUnexplained(t *testing.T) {
+	const refused = `E kubelet_node_status.go:96] "Unable to register node with API server" err="the ledger of node `
+	starts := at(0, `I server.go:1] "Kubelet version" kubeletVersion="v1.34.3"`)
+	for name, tt := range map[string]struct {
+		log         string
+		unexplained int
+	}{
+		"that error alone":          {every(1, 20, refused+`1 is odd"`), 0},
+		"one that changes":          {every(1, 10, refused+`1 is odd"`) + every(11, 20, refused+`2 is odd"`), 1},
+		"another beside it":         {at(1, "E a.go:1] the disk is on fire") + every(1, 20, refused+`1 is odd"`) + at(20, "E a.go:1] the disk is on fire"), 1},
+		"a boot that then succeeds": {every(1, 20, refused+`1 is odd"`) + at(21, `I a.go:1] "Successfully registered node"`), 1},
+	} {
+		equal(t, name, len(ofKind(joinText(t, starts+tt.log), incident.KindCondition)), tt.unexplained)
+	}
+}

@@ -27,7 +27,7 @@ type Incident struct {
 	End time.Time `json:"end"`
 	// Ongoing reports that the cause still showed when the logs ended.
 	Ongoing bool `json:"ongoing,omitzero"`
-	// Orderly reports that the API server of a [CauseAPIServerDown] was shut down, and neither crashed nor was left failed.
+	// Orderly reports that the API server of a [CauseAPIServerDown] was shut down, and neither crashed nor failed to boot.
 	Orderly bool `json:"orderly,omitzero"`
 	// Evidence is up to eight records that show the cause, in order of time. If the cause is unknown, they are the
 	// lost leases that make it an incident.

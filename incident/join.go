@@ -3,6 +3,7 @@ package incident
 import (
 	"slices"
 
+	"github.com/klogparse/klogparse/health"
 	"github.com/klogparse/klogparse/klog"
 	"github.com/klogparse/klogparse/phases"
 )
@@ -60,7 +61,10 @@ func Join(logs []*Summary, _ *Options) *Report {
 	forgiveDenialsAtBoot(r.Findings, whole.servers)
 	hintAtSkew(r.Findings, whole.servers)
 	r.Incidents = findIncidents(whole, r.Findings)
-	forgiveEtcdRestarts(r, runsByServer(views, phases.EtcdServer))
+	members := runsByServer(views, phases.EtcdServer)
+	forgiveEtcdRestarts(r, members)
+	endWaitsAtBoots(r.Findings, health.EtcdDialFailed, members, end)
+	endWaitsAtBoots(r.Findings, health.APIServerUnreachable, whole.servers, end)
 	r.Verdict = verdict(r)
 	return r
 }

@@ -22,6 +22,7 @@ func link(signals timeline, servers [][]serverRun) {
 	linkRejections(signals)
 	blameTimeoutsOnWebhooks(signals)
 	blameLostLeases(signals)
+	blameWaitsForLeases(signals)
 	signals.sort() // a lost lease now starts with its errors
 }
 

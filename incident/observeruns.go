@@ -53,7 +53,7 @@ func endSignal(r *Run, level Level) *signal {
 		s.sign, s.pos, s.text = programStops, r.Failure.Pos, r.Failure.Text
 	case r.Waiting.Error.Text != "":
 		s.sign, s.pos, s.text = programStops, r.Waiting.Error.Pos, r.Waiting.Error.Text
-		s.span = timeRange{knownStart(&r.Run), r.End}
+		s.span, s.awaitsLease = timeRange{knownStart(&r.Run), r.End}, r.Waiting.Lease != ""
 	case r.Component == phases.APIServer && r.Ending == phases.Shutdown:
 		s.sign, s.pos, s.text, s.weak = apiServerShutdown, r.EndPos, "kube-apiserver has shut down", true
 		return s

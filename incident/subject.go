@@ -89,6 +89,8 @@ func nameCertificateHolder(e *episode, in *Incident) {
 			holders = append(holders, s.condition.Program)
 		case s.condition.Kind == health.Unauthorized:
 			holders = append(holders, s.log.programs[s.stream])
+		case isRefusedByEtcd(s.condition) && s.log.mayBe(apiServerLog):
+			holders = append(holders, "kube-apiserver as etcd's client")
 		}
 	}
 	in.Subject = list(holders)
@@ -107,4 +109,11 @@ func nameCertificateHolder(e *episode, in *Incident) {
 	if expired.After(first.log.info.Start) && expired.Before(in.Start) && in.Start.Sub(expired) < time.Hour {
 		in.Start = expired.In(in.Start.Location())
 	}
+}
+
+// isRefusedByEtcd reports whether etcd has turned down the certificate of the one who dials it:
+//
+//	grpc: addrConn.createTransport failed to connect to {127.0.0.1:2379 ...}. Err: ... remote error: tls: bad certificate
+func isRefusedByEtcd(c *health.Condition) bool {
+	return c.Kind == health.EtcdDialFailed && c.Reason == "bad certificate"
 }

@@ -65,5 +65,5 @@ func TestFaultThatIsOverIsToldFromOneThatLasts(t *testing.T) {
 	triage(t, "", "cases/health/booted-but-broken.log").says(t,
 		"FAIL  etcd's database was full at 08:12:00, where the input ends\nWARN", // and no second line for its evidence
 		"  etcd's database was full, once at 08:12:00; lasts to the end of the log",
-		"WARN  etcd had no leader, once at 08:11:00; the log ends 60.0 s later")
+		"WARN  An etcd member had no leader, once at 08:11:00; the log ends 60.0 s later")
 }

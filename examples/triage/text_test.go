@@ -198,14 +198,13 @@ func TestTheLogOfAnOldEtcdIsNotAskedForAgain(t *testing.T) {
 func TestABootThatWaitsForItsKMSPluginGetsThatHint(t *testing.T) {
 	const noSocket = `E0314 08:00:%02d.000000       1 grpc_service.go:70] "failed to create connection to unix socket" ` +
 		`err="dial unix /run/kms.sock: connect: no such file or directory" addr="/run/kms.sock"` + "\n"
-	log := "I0314 08:00:00.000000       1 options.go:263] external host was not specified, using 192.0.2.10\n"
+	const start = "I0314 08:00:00.000000       1 options.go:263] external host was not specified, using 192.0.2.10\n"
+	var log string
 	for second := 1; second < 60; second += 5 {
 		log += fmt.Sprintf(noSocket, second)
 	}
-	boots, others, _ := strings.Cut(triage(t, log).stdout, "Other warnings and errors")
-	for _, part := range []string{boots, others} {
-		if !strings.Contains(part, "hint: the KMS plugin is configured") {
-			t.Errorf("no hint about the plugin in:\n%s", part)
-		}
-	}
+	boot := triage(t, start+log)
+	boot.says(t, "has not finished its boot", "hint: the KMS plugin is configured")
+	boot.lacks(t, "nothing explains")
+	triage(t, fmt.Sprintf(noSocket, 1)).says(t, "Other warnings and errors", "hint: the KMS plugin is configured")
 }

@@ -57,8 +57,8 @@ const amongOthers = ", among other errors"
 // hasOtherReasons reports whether the reason of a condition is not that of all its records, as far as the first and the last
 // show. A reason that neither has is in the words of package health, and stands for them all.
 func hasOtherReasons(c *health.Condition) bool {
-	if c.Kind == health.RequestTimeout {
-		return false // One request gives five records in different words.
+	if c.Kind == health.RequestTimeout || c.Kind == health.EtcdSlowApply {
+		return false // One request gives several records in different words.
 	}
 	// The numbers in an error are ports and durations, which change from one record to the next.
 	first, last, reason := withoutDigits(c.First.Text), withoutDigits(c.Last.Text), withoutDigits(c.Reason)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/klogparse/klogparse/health"
 	"github.com/klogparse/klogparse/incident"
@@ -14,7 +15,7 @@ import (
 
 // faultNames say in a few words what each kind of condition is.
 var faultNames = map[health.Kind]string{
-	health.EtcdNoLeader:        "etcd had no leader",
+	health.EtcdNoLeader:        "An etcd member had no leader",
 	health.EtcdElection:        "etcd elected a new leader",
 	health.EtcdTimeout:         "Calls to etcd timed out",
 	health.EtcdDialFailed:      "etcd could not be reached",
@@ -104,17 +105,18 @@ func isControlPlaneLoop(f *incident.Finding) bool {
 // withoutEchoes leaves out the failed lists that are the very records of another condition, which says why they failed.
 func withoutEchoes(found []*incident.Finding) []*incident.Finding {
 	type records struct {
+		log   string
 		first klog.Position
 		count int
 	}
 	explained := map[records]bool{}
 	for _, f := range found {
-		if f.Condition.Kind != health.WatchFailing {
-			explained[records{f.Pos, f.Count}] = true
+		if f.Condition != nil && f.Condition.Kind != health.WatchFailing {
+			explained[records{f.Log, f.Pos, f.Count}] = true
 		}
 	}
 	return slices.DeleteFunc(found, func(f *incident.Finding) bool {
-		return f.Condition.Kind == health.WatchFailing && explained[records{f.Pos, f.Count}]
+		return isCondition(f, health.WatchFailing) && explained[records{f.Log, f.Pos, f.Count}]
 	})
 }
 
@@ -181,7 +183,7 @@ func (f fault) whole() *health.Condition {
 	return &whole
 }
 
-// headline is one line for all of f: "etcd had no leader, 173 times at 17:32:30; lasts to the end of the log".
+// headline is one line for all of f: "An etcd member had no leader, 173 times at 17:32:30; lasts to the end of the log".
 func (f fault) headline(v *view) string {
 	whole := f.whole()
 	text := f.name()
@@ -199,7 +201,31 @@ func (f fault) headline(v *view) string {
 	if program := f.program(); v.hasSeveralPrograms && !strings.Contains(f.name(), program) {
 		often += " in " + v.clipShort(program)
 	}
-	return text + ", " + often + v.period(whole.Start, whole.End) + v.course(whole)
+	text += ", " + often + v.period(whole.Start, whole.End)
+	if again := v.lastBriefReturn(f); again.After(whole.End) && !whole.Ongoing {
+		return text + "; it comes back briefly, last at " + v.clock(again)
+	}
+	return text + v.course(whole)
+}
+
+// lastBriefReturn returns the end of the latest minor condition that is like those of a fault which counts, or the zero time.
+// Without it, the quiet after the fault would seem to be a recovery.
+func (v *view) lastBriefReturn(f fault) (last time.Time) {
+	first := f[0].Condition
+	if f[0].Level == incident.LevelNote || first.End.IsZero() {
+		return time.Time{}
+	}
+	for _, other := range v.ofKind(incident.KindCondition) {
+		c := other.Condition
+		if other.Level != incident.LevelNote || c.AtBoot || c.AtShutdown {
+			continue
+		}
+		isAlike := c.Kind == first.Kind && c.Subject == first.Subject && c.Stream == first.Stream
+		if isAlike && c.End.After(last) {
+			last = c.End
+		}
+	}
+	return last
 }
 
 // program returns the one program that has logged all the conditions of f, or "".

@@ -26,6 +26,16 @@ func (v *clusterView) lastsToTheEnd(f *incident.Finding) bool {
 	return f.Condition != nil && f.Condition.Ongoing
 }
 
+// mayBeBackingOff reports whether the quiet after an incident may be only the wait for the next attempt. An aggregated API
+// is tried by controllers that double that wait each time, so it can be as long as all the attempts before it took.
+func (v *clusterView) mayBeBackingOff(in *incident.Incident, signs []*incident.Finding) bool {
+	if in.Cause != incident.CauseAPIServiceUnavailable {
+		return false
+	}
+	endsWithIt := func(f *incident.Finding) bool { return f.End.Equal(in.End) && v.lastsToTheEnd(f) }
+	return v.log.End.Sub(in.End) < in.End.Sub(in.Start) && slices.ContainsFunc(signs, endsWithIt)
+}
+
 // repeatsUntil reports whether the events of a finding, at their own pace, were not yet due again at end. A watch cache
 // logs "conversion webhook for acme.io/v1beta1, Kind=Widget failed" each second, and nothing once the webhook is back.
 func repeatsUntil(f *incident.Finding, end time.Time) bool {

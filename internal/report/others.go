@@ -14,7 +14,7 @@ import (
 
 // others sums up the findings that count and that no incident explains, with an entry for each topic.
 func (v *clusterView) others() *section {
-	groups := group.By(v.leftOver(), v.otherTopicOf)
+	groups := group.By(withoutEchoes(v.leftOver()), v.otherTopicOf)
 	for _, same := range groups {
 		slices.SortStableFunc(same, func(a, b *incident.Finding) int { return cmp.Or(gravestFirst(a, b), byCount(a, b)) })
 	}
@@ -205,7 +205,7 @@ func tellOfSilentStops(same []*incident.Finding) string {
 func (v *clusterView) tellOfObjections(same []*incident.Finding) string {
 	var names []string
 	for _, ofOne := range group.By(same, func(f *incident.Finding) string { return f.Subject }) {
-		names = append(names, cmp.Or(v.clip(ofOne[0].Subject), "an admission plugin"))
+		names = append(names, cmp.Or(v.clip(ofOne[0].Subject), "an admission plugin")+v.policiesOf(ofOne))
 	}
 	// The quota plugin words it as a refusal when it has waited too long for its own write.
 	isOtherError := func(f *incident.Finding) bool {
@@ -220,4 +220,22 @@ func (v *clusterView) tellOfObjections(same []*incident.Finding) string {
 		return "Conversions failed for " + some(names, 2)
 	}
 	return "Requests drew warnings from " + some(names, 2)
+}
+
+// policiesOf names, in brackets, the policies on whose behalf one webhook or plugin has objected. It returns "" if the
+// errors name none.
+func (v *clusterView) policiesOf(findings []*incident.Finding) string {
+	var policies []string
+	for _, f := range findings {
+		for i := range f.Admission.Reasons {
+			for _, violation := range f.Admission.Reasons[i].First.Violations {
+				policies = append(policies, v.clipShort(violation.Policy))
+			}
+		}
+	}
+	policies = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(policies))), func(name string) bool { return name == "" })
+	if len(policies) == 0 {
+		return ""
+	}
+	return " (" + some(policies, 2) + ")"
 }

@@ -62,6 +62,9 @@ func describeRun(r *incident.Run) string {
 	case phases.Incomplete:
 		text = describeUnfinished(r)
 	default:
+		if r.Ending == phases.Crash {
+			return "crashed" + because(r) // To say that it ran first would suggest that it had booted.
+		}
 		text = "ran (the log does not tell how its boot went)"
 		if r.Waiting.Error.Text != "" && r.Replaced {
 			text = "kept failing to the end of its run"

@@ -66,6 +66,9 @@ func (v *clusterView) causeSteps(in *incident.Incident) []step {
 	}
 	var steps []step
 	for _, refs := range group.By(in.Evidence, key) {
+		if startedAt(&v.report.Findings[refs[0].Finding], refs[0]) != nil {
+			refs = refs[len(refs)-1:] // Of several starts, only the last can have ended the incident.
+		}
 		ref := slices.MinFunc(refs, func(a, b incident.Ref) int {
 			return v.betterQuote(&v.report.Findings[a.Finding], &v.report.Findings[b.Finding])
 		})
@@ -77,13 +80,12 @@ func (v *clusterView) causeSteps(in *incident.Incident) []step {
 		if topicOf(f) == topicRun {
 			s.Text, s.Quote, s.findings = v.tellOfServer(in, ref), "", []*incident.Finding{f}
 			s.isExit = failedAt(f, ref) != nil
-			started := slices.IndexFunc(f.Runs, func(r incident.Run) bool { return r.Pos == ref.Pos && r.Start.Equal(ref.Time) })
-			switch {
-			case started < 0, s.isExit:
-			case f.Runs[started].Outcome != phases.Failed:
+			switch started := startedAt(f, ref); {
+			case started == nil:
+			case !failsDuring(in, started):
 				s.Role = "end"
 			case s.Text == ref.Text:
-				continue // A boot that failed has its exit as a step, and nothing more is known of its start.
+				continue // A run that failed has its exit as a step, and nothing more is known of its start.
 			}
 		} else {
 			s.Text = v.tell(in, s.findings)
@@ -104,6 +106,11 @@ func (v *clusterView) causeSteps(in *incident.Incident) []step {
 	}
 	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Compare(weight(a), weight(b)) })
 	return steps
+}
+
+// failsDuring reports whether a run failed to boot, or crashed before an incident was over. Its start then did not end that.
+func failsDuring(in *incident.Incident, r *incident.Run) bool {
+	return r.Outcome == phases.Failed || r.Failure != nil && !r.End.After(in.End)
 }
 
 // tellOfServer words what ref points at: the exit of etcd, or the start, shutdown or exit of an API server.
@@ -128,6 +135,15 @@ func failedAt(f *incident.Finding, ref incident.Ref) *incident.Run {
 		}
 	}
 	return nil
+}
+
+// startedAt returns the run of f whose start ref points at, or nil. A run that fails with its first record counts as an exit.
+func startedAt(f *incident.Finding, ref incident.Ref) *incident.Run {
+	i := slices.IndexFunc(f.Runs, func(r incident.Run) bool { return r.Pos == ref.Pos && r.Start.Equal(ref.Time) })
+	if i < 0 || failedAt(f, ref) != nil {
+		return nil
+	}
+	return &f.Runs[i]
 }
 
 // effectSteps gives a step for each topic of the effects, the most telling first.

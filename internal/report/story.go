@@ -133,8 +133,10 @@ func (v *clusterView) story(in *incident.Incident) *story {
 	for i := range s.Steps {
 		s.Steps[i].Time = v.local(s.Steps[i].at).Format(time.TimeOnly)
 	}
-	// Clocks and timeouts blur the order by seconds, so within a second the cause comes first.
-	slices.SortStableFunc(s.Steps, func(a, b step) int { return a.at.Truncate(time.Second).Compare(b.at.Truncate(time.Second)) })
+	// Clocks and timeouts blur the order by seconds, so within a second the cause comes first and the end last.
+	slices.SortStableFunc(s.Steps, func(a, b step) int {
+		return cmp.Or(a.at.Truncate(time.Second).Compare(b.at.Truncate(time.Second)), trueFirst(a.Role != "end", b.Role != "end"))
+	})
 
 	s.Notes = append(s.Notes, "To do: "+in.Hint+".")
 	var doubts []string
@@ -164,11 +166,13 @@ func (v *clusterView) headline(in *incident.Incident) string {
 	if in.Cause == "" && in.Reason == "" {
 		text += ", with no known cause"
 	}
+	signs := v.findings(in.Signs)
 	if in.Ongoing {
 		text += ", where the input ends"
+	} else if v.mayBeBackingOff(in, signs) {
+		text += ", and may not be over"
 	}
 	// A server that is left failed is what the reader has to mend, so the verdict says that much.
-	signs := v.findings(in.Signs)
 	if i := slices.IndexFunc(signs, v.isFailedBoot); i >= 0 {
 		text += "; " + v.who(signs[i]) + " " + howItFared(signs[i])
 	}

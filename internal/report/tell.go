@@ -65,10 +65,10 @@ func (v *clusterView) tell(in *incident.Incident, same []*incident.Finding) stri
 	return text + ": " + v.clip(reason)
 }
 
-// aboutWorkloads are the kinds of fault that mean little until the reader knows which pods or images they are about.
+// aboutWorkloads are the kinds of fault that mean little until the reader knows which pods, images or Nodes they are about.
 var aboutWorkloads = []health.Kind{
 	health.CrashLoopBackOff, health.ContainerStartFailed, health.ImagePullFailed, health.MountFailed, health.SandboxFailed,
-	health.OOMKilled, health.LogUnavailable,
+	health.OOMKilled, health.LogUnavailable, health.NodeNotReady,
 }
 
 // mainSubjects names the two most frequent subjects of some conditions, in brackets.
@@ -256,6 +256,8 @@ func howItFared(f *incident.Finding) string {
 	switch r := lastRun(f); {
 	case r.Failure == nil && r.Outcome == "":
 		return "kept failing"
+	case r.Failure == nil && r.Waiting.Error.Text == "":
+		return "logged no end of its boot" // The log may simply be cut there.
 	case r.Failure == nil:
 		return "did not finish booting"
 	case r.Outcome == phases.Failed:
