@@ -43,7 +43,9 @@ var (
 	// noConnection is what they go through when they cannot even reach it.
 	noConnection = []sign{requestsFailed, clientFails, leaseLost, programStops}
 	// serverChanges show that an API server went or came.
-	serverChanges = []sign{apiServerShutdown, apiServerStart, serverLoops}
+	serverChanges = []sign{apiServerShutdown, apiServerKilled, apiServerStart, serverLoops}
+	// memberChanges show that a member of etcd went, or that another took its place as the leader.
+	memberChanges = []sign{etcdExit, etcdKilled, etcdElection, etcdPeerLost, etcdDialFailed}
 	// etcdTrouble is all that follows when etcd does not keep up.
 	etcdTrouble = append([]sign{
 		etcdNoLeader, etcdElection, etcdTimeout, etcdSlowWork, etcdWait, etcdLongWait, throttled, apiServerExit,
@@ -91,13 +93,13 @@ var chains = []chain{
 			"switched off with --disable-admission-plugins",
 	},
 	{
-		cause: CauseEtcdUnavailable, proof: []sign{etcdNoLeader}, support: []sign{etcdExit, etcdElection, etcdPeerLost, etcdDialFailed}, gap: 20 * time.Second,
+		cause: CauseEtcdUnavailable, proof: []sign{etcdNoLeader}, support: memberChanges, gap: 20 * time.Second,
 		holds:   hasNoLeader,
 		effects: etcdTrouble, explains: waiting,
 		settledBy: []string{etcdLog, apiServerLog}, hint: hintEtcdUnavailable,
 	},
 	{
-		cause: CauseEtcdUnavailable, proof: []sign{etcdDialFailed}, support: []sign{etcdExit, etcdPeerLost, etcdRejects},
+		cause: CauseEtcdUnavailable, proof: []sign{etcdDialFailed}, support: []sign{etcdExit, etcdKilled, etcdPeerLost, etcdRejects},
 		gap: 30 * time.Second, weakSustains: true,
 		holds: dialsHurt, describe: describeDials,
 		effects: etcdTrouble, explains: waiting,
@@ -112,7 +114,7 @@ var chains = []chain{
 	{
 		// An etcd that is frozen or cut off logs nothing, so the waits of its clients are all the evidence there is.
 		cause: CauseEtcdUnavailable, proof: []sign{etcdTimeout, etcdLongWait},
-		support: []sign{etcdExit, etcdElection, etcdPeerLost, etcdDialFailed}, gap: 20 * time.Second,
+		support: memberChanges, gap: 20 * time.Second,
 		lag:     outageWait, // A call is logged only as it times out.
 		holds:   timesOutWidely,
 		effects: etcdTrouble, explains: waiting,

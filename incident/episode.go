@@ -173,9 +173,10 @@ func (e *episode) gather() bool {
 		}
 		switch {
 		case s.taken || s.proves == e:
-		case s.span.end.Before(earliestEffect) && !s.is(apiServerShutdown):
+		case s.span.end.Before(earliestEffect) && !s.is(apiServerShutdown) && !s.isKill():
 		case s.hangs && s.span.start.After(e.span.end): // A member that gets stuck only afterwards has not caused it.
-		case s.is(apiServerStart, apiServerShutdown) && e.isElsewhere(s):
+		case s.isKill() && s.span.start.After(e.span.end): // Nor has a later kill.
+		case s.is(apiServerStart, apiServerShutdown, apiServerKilled) && e.isElsewhere(s):
 		case e.isUnnamedProof(s), s.is(e.chain.support...):
 			e.support = append(e.support, s)
 		case !s.span.start.Before(earliestEffect) && reach.takes(s) && e.canAffect(s):

@@ -91,6 +91,9 @@ func conditionSignals(c *health.Condition) []*signal {
 	if keepsControlPlaneDown(c) && c.Impact != health.Minor {
 		kind, isUsed = serverLoops, true
 	}
+	if c.Kind == health.OOMKilled {
+		kind, isUsed = killSigns[c.Subject]
+	}
 	if !isUsed {
 		return nil
 	}

@@ -73,6 +73,7 @@ const (
 	etcdElection   sign = "etcd elects a leader"
 	etcdPeerLost   sign = "an etcd member cannot reach another"
 	etcdExit       sign = "an etcd member exits with an error, or hangs on one"
+	etcdKilled     sign = "the kernel kills an etcd member for want of memory"
 	etcdRejects    sign = "etcd turns a client away for its TLS"
 	etcdDialFailed sign = "a client cannot connect to etcd"
 	etcdTimeout    sign = "a call to etcd times out"
@@ -90,6 +91,7 @@ const (
 	handshakeFails     sign = "a server's TLS handshakes with its clients fail"
 
 	apiServerExit     sign = "an API server exits with an error"
+	apiServerKilled   sign = "the kernel kills an API server for want of memory"
 	serverLoops       sign = "a kubelet keeps restarting its etcd or API server"
 	apiServerShutdown sign = "an API server shuts down"
 	apiServerStart    sign = "an API server starts"

@@ -51,6 +51,7 @@ func (e *episode) incident(findings []Finding) Incident {
 	if e.chain.describe != nil {
 		e.chain.describe(e, &in)
 	}
+	e.describeKill(&in)
 	return in
 }
 

@@ -22,6 +22,7 @@ const (
 	Capnslog Logger = "capnslog" // the text of etcd 3.4 and earlier, with its raft lines
 	StdLog   Logger = "stdlog"   // Go's log package
 	Systemd  Logger = "systemd"  // systemd's own lines in a journal
+	Kernel   Logger = "kernel"   // the kernel's lines in a journal or a syslog, which have no level
 )
 
 // String returns the value, or "unknown".
@@ -53,8 +54,8 @@ func (r *Record) isEntry() bool { return r.Logger != "" && r.Severity == 0 }
 // It fails if [Options.MaxRecordSize] has cut the text before its message.
 func readEntry(by Logger, text string, pairs []kv.Pair) (logger.Entry, []kv.Pair, bool) {
 	switch {
-	case by == Systemd:
-		entry, pairs := logger.FromSystemd(text, pairs)
+	case by == Systemd, by == Kernel:
+		entry, pairs := logger.ForTag(string(by))(text, pairs)
 		return entry, pairs, true
 	case strings.HasPrefix(text, "{"):
 		var members [16]kv.Pair

@@ -160,6 +160,18 @@ func TestLookalikesArePlainText(t *testing.T) {
 	}
 }
 
+func TestEachLineOfTheKernelIsARecordWithItsTime(t *testing.T) {
+	const first, second = "etcd invoked oom-killer: order=0", "Out of memory: Killed process 4100 (etcd)"
+	var got []string
+	for _, r := range read(t, lines("Mar 14 08:00:00 n1 kernel: "+first, "Mar 14 08:00:01 n1 kernel: "+second)) {
+		got = append(got, fmt.Sprintf("%s %d %s %s", r.Logger, r.Level(), r.Time.Format(time.TimeOnly), r.Message()))
+	}
+	equal(t, "records", got, []string{"kernel 0 08:00:00 " + first, "kernel 0 08:00:01 " + second})
+
+	section := read(t, lines("==> kernel <==", "Linux minikube 5.10"))
+	equal(t, "the logger in minikube's section", section[len(section)-1].Logger, "")
+}
+
 func TestSystemd(t *testing.T) {
 	recs := read(t, lines(
 		"Mar 14 08:00:00 n1 systemd[1]: Started kubelet.service - kubelet: The Kubernetes Node Agent.",

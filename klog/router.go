@@ -152,8 +152,8 @@ func (r *router) addHeaderless(s *stream, ln *line) bool {
 		return true
 	}
 	entry, _, ok := logger.FromText(ln.text, nil)
-	if !ok && s.isSystemd && !ascii.IsBlank(ln.text) {
-		entry, _ = logger.FromSystemd(ln.text, nil)
+	if !ok && s.tagged != nil && !ascii.IsBlank(ln.text) {
+		entry, _ = s.tagged(ln.text, nil)
 		ok = true
 	}
 	if !ok || entry.Weak && r.previous.leadsOn(s, ln) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/klogparse/klogparse/internal/clock"
+	"github.com/klogparse/klogparse/internal/logger"
 	"github.com/klogparse/klogparse/internal/prefix"
 	"github.com/klogparse/klogparse/internal/stamp"
 )
@@ -22,9 +23,10 @@ type stream struct {
 	id streamID
 	// path is the names of its layers, joined by spaces. It is empty if none of them has a name.
 	path string
-	// pid is the process that its layers name, or 0. isSystemd is set if they name systemd.
-	pid       int
-	isSystemd bool
+	// pid is the process that its layers name, or 0.
+	pid int
+	// tagged reads its lines if its layers name systemd or the kernel, and is otherwise nil.
+	tagged logger.TaggedFormat
 	// guessed is set if only the anchor behind it showed its name to be a prefix.
 	guessed bool
 	// layerStart is the index at which its prefix started in its latest line.
@@ -137,11 +139,15 @@ func (t *streamTable) get(s *stream, l layer, label string, pid int) *stream {
 		t.forgetOlderHalf()
 	}
 	l.key = strings.Clone(l.key)
-	inner := &stream{id: streamID{s, l}, path: s.path, pid: s.pid, isSystemd: s.isSystemd}
+	inner := &stream{id: streamID{s, l}, path: s.path, pid: s.pid, tagged: s.tagged}
 	name := s.track.name
 	if label, labelPID := prefix.Label(label); label != "" {
 		inner.path = strings.Clone(strings.TrimPrefix(s.path+" "+label, " "))
-		inner.pid, inner.isSystemd = cmp.Or(pid, labelPID), lastWord(label) == "systemd"
+		inner.pid, inner.tagged = cmp.Or(pid, labelPID), logger.ForTag(lastWord(label))
+		// What minikube prints under "==> kernel <==" is the output of uptime and uname.
+		if l.kind == sectionLayer && label == logger.Kernel {
+			inner.tagged = nil
+		}
 		name = inner.path
 	}
 	inner.track = newTrack(name, t.calendar)

@@ -23,6 +23,7 @@ const (
 	Capnslog = "capnslog"
 	StdLog   = "stdlog"
 	Systemd  = "systemd"
+	Kernel   = "kernel"
 )
 
 // textFormats are tried in order on a line that is not JSON. Each rules out most lines by their first bytes.
