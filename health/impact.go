@@ -24,9 +24,7 @@ type kindRow struct {
 	endsWithLeader bool
 	// momentary marks what happens and does not last, and so is never ongoing.
 	momentary bool
-	// madeGood marks a failed attempt, which is no longer broken once a record says that a later one has succeeded.
-	madeGood bool
-	hint     string
+	hint      string
 }
 
 // A threshold is met by a condition that reaches all of its fields.
@@ -232,12 +230,13 @@ var kinds = map[Kind]kindRow{
 		hint: "check the node's iptables or nftables version and kernel modules; until then its Services are stale",
 	},
 
+	// A success later in the log does not make a failure good, since scripts print the output of several nodes as one text.
 	SetupFailed: {
-		gap: backoffGap, broken: once, momentary: true, madeGood: true,
+		gap: backoffGap, broken: once, momentary: true,
 		hint: "if it waited for the kubelet or the control plane, the cause is in their logs: journalctl -u kubelet, and /var/log/pods",
 	},
 	PreflightFailed: {
-		gap: backoffGap, broken: once, momentary: true, madeGood: true,
+		gap: backoffGap, broken: once, momentary: true,
 		hint: "mend what each check says, and run the command again",
 	},
 	Panic: {

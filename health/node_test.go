@@ -157,24 +157,3 @@ func TestEachPreflightCheckThatFailsIsNamed(t *testing.T) {
 		}
 	}
 }
-
-func TestAFailureOfKubeadmThatALaterRunMakesGoodBreaksNothing(t *testing.T) {
-	const (
-		fails    = "error execution phase preflight: [preflight] Some fatal errors occurred:\n\t[ERROR Swap]: swap is on\n"
-		succeeds = "Your Kubernetes control-plane has initialized successfully!\n"
-	)
-	for name, tt := range map[string]struct {
-		log  string
-		want health.Impact
-	}{
-		"alone":            {fails, health.Broken},
-		"before a success": {fails + succeeds, health.Degraded},
-		"after one":        {succeeds + fails, health.Broken},
-		"around one":       {fails + succeeds + fails, health.Broken},
-	} {
-		found := read(t, tt.log)
-		if len(found) != 2 || found[0].Impact != tt.want || found[1].Impact != tt.want {
-			t.Errorf("%s: got %+v, want two conditions that are %s", name, found, tt.want)
-		}
-	}
-}

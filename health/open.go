@@ -199,9 +199,6 @@ func (c *openCondition) result() Condition {
 	if c.regainedLeaderAtOnce() {
 		found.Impact = Minor
 	}
-	if found.Impact == Broken && c.wasMadeGood() {
-		found.Impact = Degraded
-	}
 	if found.Impact == Minor && c.burst != nil {
 		// Two failures for each of a hundred clients are no small matter.
 		all := found
@@ -211,11 +208,6 @@ func (c *openCondition) result() Condition {
 		}
 	}
 	return found
-}
-
-// wasMadeGood reports whether c is failed attempts at something that has succeeded since the last of them.
-func (c *openCondition) wasMadeGood() bool {
-	return c.row.madeGood && c.key.stream.recoveries[c.key.kind].count != c.recoveries
 }
 
 // regainedLeaderAtOnce reports whether an etcd member that lost its leader had the next within a second:

@@ -48,10 +48,7 @@ var nodeRules = []rule{
 	},
 	{
 		kind: RuntimeUnhealthy, with: list("code = Unavailable", "code = DeadlineExceeded"),
-		says: list(
-			"Status from runtime service failed", "Version from runtime service failed", "ListPodSandbox", "ListContainers",
-			"GenericPLEG: Unable to retrieve pods", "PodSandboxStatus of sandbox",
-		),
+		says: list("Status from runtime service failed", "Version from runtime service failed", "ListPodSandbox", "ListContainers", "GenericPLEG: Unable to retrieve pods"),
 	},
 
 	// The kubelet logs the first every 10 s while it is past a threshold, and the second if removing images was not enough.
@@ -119,16 +116,9 @@ var nodeRules = []rule{
 	// Old releases of kubeadm upgrade have no phases.
 	{kind: SetupFailed, says: list("couldn't upgrade control plane. kubeadm has tried"), reason: "the upgrade was rolled back"},
 	{says: list("error execution phase "), note: (*stream).noteAttemptOver},
-	{says: kubeadmSuccesses, info: true, ends: []Kind{SetupFailed, PreflightFailed}},
 	// minikube prints "X Exiting due to GUEST_START: ...", or a cross in place of the X if the terminal can show one.
 	{kind: SetupFailed, says: list(" Exiting due to "), with: list("X Exiting", "❌"), subject: wordAfter("Exiting due to ")},
 }
-
-// kubeadmSuccesses are the last words of kubeadm init, join and upgrade.
-var kubeadmSuccesses = list(
-	"control-plane has initialized successfully", "master has initialized successfully", "This node has joined the cluster",
-	"[upgrade/successful] SUCCESS!", "[upgrade] SUCCESS!",
-)
 
 // failedCheck returns "Port-6443" for "[ERROR Port-6443]: Port 6443 is in use".
 func failedCheck(_ *stream, text string) string {

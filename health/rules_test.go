@@ -144,7 +144,6 @@ var wordings = []struct{ log, want string }{
 	{line("I", 0, "remote version is much newer") + "[preflight] Running checks\nerror execution phase preflight: port 6443 is in use\n", "setup-failed|preflight|port 6443 is in use"},
 	{"error execution phase preflight: [preflight] Some fatal errors occurred\n", "setup-failed|preflight|[preflight] Some fatal errors occurred"},
 	{errorLine(`"CreatePodSandbox for pod failed" err="no network`), "sandbox-failed||"},
-	{errorLine(`PodSandboxStatus of sandbox "1f" error: rpc error: code = DeadlineExceeded`), "runtime-unhealthy||code = DeadlineExceeded"},
 	{line("W", 0, `request stats {"time spent":"5.2s"}`), "etcd-slow-apply||slow calls"},
 	{"Error: release is stuck\n", "unexplained|Error: release is stuck|release is stuck"},
 	{"Error: INSTALLATION FAILED: 2 errors occurred:\n", ""},

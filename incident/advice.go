@@ -50,11 +50,8 @@ func describeDowntime(e *episode, in *Incident) {
 	switch {
 	case len(stops) > 0 && e.endsForGood(stops[len(stops)-1]):
 		in.Hint = hintForExit("the API server", stops[len(stops)-1].hint)
-	case len(exits) > 0 && exits[0] == stops[0]:
-		in.Hint = hintForExit("the API server", exits[0].hint)
 	case len(exits) > 0:
-		const failedMeanwhile = "it was shut down, and came back late since a later run ended with the error quoted here; "
-		in.Hint = strings.TrimSuffix(failedMeanwhile+exits[0].hint, "; ")
+		in.Hint = hintForExit("the API server", exits[0].hint)
 	case len(withSign(e.support, serverLoops)) > 0:
 		in.Hint = hintControlPlaneLoop
 	case in.Orderly:

@@ -34,7 +34,7 @@ func TestAnIncidentHasTheHintOfItsOwnError(t *testing.T) {
 			map[string]string{
 				"api": apiServerBoots(-600) + shutsDown(0) + apiServerStarts(3) + at(3, portBusy) + apiServerBoots(9), "a": losesLease(1, leaseRefused),
 			},
-			"came back late since a later run ended with the error quoted here; check what else holds the port", "why it stopped",
+			"check what else holds the port", "find what restarted it",
 		},
 		"a webhook's certificate": {map[string]string{"api": every(0, 20, untrusted)}, "caBundle", "leases"},
 		"one that costs a lease":  {map[string]string{"api": every(0, 20, untrusted), "a": losesLease(1, renewal)}, "keep leases", "pods"},
@@ -167,13 +167,14 @@ func TestAHintFitsTheErrorAndNotOnlyItsKind(t *testing.T) {
 	const preflight = "[preflight] Some fatal errors occurred:\n\t"
 	const retries = `W retry_interceptor.go:62] retrying of unary invoker failed: code = DeadlineExceeded desc = `
 	for log, want := range map[string]string{
-		preflight + "[ERROR Port-6443]: Port 6443 is in use\n":                           "kubeadm reset removes that, and with it all",
-		preflight + "[ERROR APIServerHealth]: it is unhealthy\n":                         "run the command again",
-		at(0, retries+"latest balancer error: last connection error: it is closed"):      "check that etcd listens at that address",
-		at(0, retries+"context deadline exceeded"):                                       "slow fdatasync",
-		at(0, `E a.go:1] nodes is forbidden: User "system:anonymous" cannot list nodes`): "sees no credentials",
-		at(0, `E a.go:1] nodes is forbidden: User "system:node:a" cannot list nodes`):    "roles and bindings",
-		at(0, `E a.go:1] Failed to create sandbox for pod: failed to get sandbox image`): "pause image, so no pod can start",
+		preflight + "[ERROR Port-6443]: Port 6443 is in use\n":                             "kubeadm reset removes that, and with it all",
+		preflight + "[ERROR APIServerHealth]: it is unhealthy\n":                           "run the command again",
+		at(0, retries+"latest balancer error: last connection error: it is closed"):        "check that etcd listens at that address",
+		at(0, retries+"context deadline exceeded"):                                         "slow fdatasync",
+		at(0, `E a.go:1] nodes is forbidden: User "system:anonymous" cannot list nodes`):   "sees no credentials",
+		at(0, `E a.go:1] "cluster-info" is forbidden: User "system:anonymous" cannot get`): "reads this ConfigMap anonymously",
+		at(0, `E a.go:1] nodes is forbidden: User "system:node:a" cannot list nodes`):      "roles and bindings",
+		at(0, `E a.go:1] Failed to create sandbox for pod: failed to get sandbox image`):   "pause image, so no pod can start",
 	} {
 		contains(t, "the hint for "+log, only(t, joinText(t, log), incident.KindCondition).Hint, want)
 	}

@@ -103,12 +103,12 @@ func isAboutAdmission(c *health.Condition) bool {
 }
 
 // finish returns the conditions in input order, what was omitted of each kind, and the harmless messages.
-// An error that ends one of the runs, leads up to that, or holds up a boot, is not unexplained.
+// An error that ends one of the runs, leads up to that, or holds up the last boot, is not unexplained.
 func (c *conditionCollector) finish(runs []Run, logEnd time.Time) []Finding {
 	c.take(c.monitor.Flush())
 	failures := failedRunsOf(runs)
 	isToldByRun := func(c *health.Condition) bool {
-		return failures.explain(&c.First) && failures.explain(&c.Last) || isWhatABootHangsOn(c, runs)
+		return failures.explain(&c.First) && failures.explain(&c.Last) || isWhatTheLastBootHangsOn(c, runs)
 	}
 	var found, rest []*Finding
 	for kind, k := range c.byKind.all() {

@@ -1,7 +1,6 @@
 package incident
 
 import (
-	"slices"
 	"time"
 
 	"github.com/klogparse/klogparse/health"
@@ -10,12 +9,12 @@ import (
 // A client logs each attempt that is refused, and nothing when it gets through again. On a quiet cluster its log then ends
 // in those errors, and only the server's own log shows that they are over.
 
-// endWaitsAtBoots takes Ongoing off the conditions of a kind that stopped as the last of their servers came back.
+// endWaitsAtBoots takes Ongoing off the conditions of a kind that came and went with the last restart of their servers.
 // It takes the runs of each server, and the end of all the logs.
 func endWaitsAtBoots(findings []Finding, kind health.Kind, servers [][]serverRun, inputEnd time.Time) {
 	const leastQuiet = 10 * time.Second
-	back := allBackAt(servers)
-	if back.IsZero() {
+	away, isBack := lastAbsence(servers)
+	if !isBack {
 		return
 	}
 	for i := range findings {
@@ -23,25 +22,31 @@ func endWaitsAtBoots(findings []Finding, kind health.Kind, servers [][]serverRun
 		if f.Condition == nil || f.Condition.Kind != kind || !f.Condition.Ongoing {
 			continue
 		}
-		stoppedWithBoot := f.Start.Before(back) && back.Sub(f.End) < aftermath && f.End.Sub(back) < clockSkew
-		if stoppedWithBoot && inputEnd.Sub(f.End) >= leastQuiet {
+		// Errors that began earlier are about another server, whose log is missing.
+		beganWithStop := away.start.Sub(f.Start) < aftermath && f.Start.Before(away.end)
+		endedWithBoot := away.end.Sub(f.End) < aftermath && f.End.Sub(away.end) < clockSkew
+		if beganWithStop && endedWithBoot && inputEnd.Sub(f.End) >= leastQuiet {
 			f.Condition = new(*f.Condition) // The summary has it too, and must not change.
 			f.Condition.Ongoing = false
 		}
 	}
 }
 
-// allBackAt returns when the last of some servers became ready, or the zero time if one of them is not at work in the end.
-func allBackAt(servers [][]serverRun) (back time.Time) {
-	isAway := func(runs []serverRun) bool {
-		last := runs[len(runs)-1]
-		return last.Ready.IsZero() || last.hasStopped()
-	}
-	if slices.ContainsFunc(servers, isAway) {
-		return time.Time{}
-	}
+// lastAbsence returns when the server that was the last to become ready was away. It reports false if one of
+// the servers is not at work in the end.
+func lastAbsence(servers [][]serverRun) (away timeRange, isBack bool) {
 	for _, runs := range servers {
-		back = later(back, runs[len(runs)-1].Ready)
+		last := runs[len(runs)-1]
+		if last.Ready.IsZero() || last.hasStopped() {
+			return timeRange{}, false
+		}
+		if !last.Ready.After(away.end) {
+			continue
+		}
+		away = timeRange{last.firstSeen(), last.Ready}
+		if len(runs) > 1 {
+			away.start = runs[len(runs)-2].End
+		}
 	}
-	return back
+	return away, len(servers) > 0
 }

@@ -192,6 +192,10 @@ var errorHints = []struct {
 		"the audit backend fails, and in the mode blocking-strict so do requests: check its webhook, or the disk of --audit-log-path",
 	},
 	{
+		[]string{`"cluster-info" is forbidden`, `\"cluster-info\" is forbidden`},
+		"kubeadm join reads this ConfigMap anonymously: check the RoleBinding kubeadm:bootstrap-signer-clusterinfo in kube-public",
+	},
+	{
 		[]string{`User "system:anonymous" cannot`, `User \"system:anonymous\" cannot`},
 		"the API server sees no credentials, so no role is missing: check the certificate or token in its kubeconfig, and for a " +
 			"new kubelet whether its request is approved (kubectl get csr)",

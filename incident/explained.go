@@ -13,19 +13,22 @@ import (
 // This file tells which records belong to the failure of a run, or to a boot that hangs. No table of package health knows
 // them, but they are not unexplained.
 
-// isWhatABootHangsOn reports whether a condition is nothing but the error that one of the runs quotes as holding it up.
-func isWhatABootHangsOn(c *health.Condition, runs []Run) bool {
-	if c.First.Text != c.Last.Text {
+// isWhatTheLastBootHangsOn reports whether a condition is nothing but the error that the last run of a log quotes as holding
+// it up. The hang of an earlier run may be only a note, and then the condition is all that makes it count.
+func isWhatTheLastBootHangsOn(c *health.Condition, runs []Run) bool {
+	if len(runs) == 0 || c.First.Text != c.Last.Text {
 		return false // Errors of one shape may differ in the very words that matter.
 	}
-	return slices.ContainsFunc(runs, func(r Run) bool {
-		w := &r.Waiting
-		if r.Stream != c.Stream || w.Error.Text == "" || w.Lease != "" {
-			return false // The errors of a standby are forgiven if it falls silent, and would then be told nowhere.
-		}
-		isAmongThem := c.First.Pos.Offset <= w.Error.Pos.Offset && w.Error.Pos.Offset <= c.Last.Pos.Offset
-		return isAmongThem && c.Count == w.Count && strings.Contains(w.Error.Text, c.Reason)
-	})
+	last := &runs[len(runs)-1]
+	w := &last.Waiting
+	if last.Stream != c.Stream || last.Replaced || w.Error.Text == "" {
+		return false
+	}
+	if w.Lease != "" {
+		return false // The errors of a standby are forgiven if it falls silent, and would then be told nowhere.
+	}
+	isAmongThem := c.First.Pos.Offset <= w.Error.Pos.Offset && w.Error.Pos.Offset <= c.Last.Pos.Offset
+	return isAmongThem && c.Count == w.Count && strings.Contains(w.Error.Text, c.Reason)
 }
 
 // failedRuns are the runs of a log that have a failure, in the order of those.

@@ -91,7 +91,7 @@ func readsAsError(line string, starting bool) bool {
 		return false
 	}
 	line = head(line)
-	if hasAnyPrefix(line, notLastWords) || hasAnyPrefix(line, commands) || startsWithTime(line) {
+	if hasAnyPrefix(line, notLastWords) || startsWithTime(line) {
 		return false
 	}
 	// etcd up to 3.3 logs this for each attempt to reach a peer: failed to dial 9c64 on stream Message (cluster ID mismatch)

@@ -54,14 +54,14 @@ func isRun(run *runState, c Component, failure *pendingFailure) bool {
 
 // supervisorFailed reports whether systemd's lines alone show that a program such as k3s has failed. An exit status does
 // not, since old releases of k3s exit 1 whenever they are stopped, and old releases of systemd do not name the unit that
-// they stop. But systemd schedules no restart after a stop, and a program that is stopped prints no "Error: ".
+// they stop. But systemd schedules no restart after a stop, and a last line with "Error: " says why the program has exited.
 func supervisorFailed(run *runState) bool {
 	exit := run.exit
 	if exit == nil || !exit.ofSupervisor {
 		return false
 	}
 	failedToStart := run.neverReady || exit.beforeProgram || exit.timedOut
-	saidWhy := run.lastWords != nil && run.lastWords.has(labelled)
+	saidWhy := run.lastWords != nil && run.lastWords.has(labelled) && run.Ending != Shutdown
 	return failedToStart || saidWhy || exit.killed || run.Restarts > 0
 }
 

@@ -97,10 +97,11 @@ func (x *latestExit) add(host string, e *unitEvent) {
 func addExit(st *stream, e *unitEvent) {
 	rec := klog.Record{Time: e.time, Pos: e.pos}
 	if st.owner(0) == nil {
-		silent := st.pass(&rec) // The process has logged nothing.
-		if st.stopping {
-			silent.Ending = Shutdown
-		}
+		st.pass(&rec) // The process has logged nothing.
+	}
+	// The log may show the process only from after it was told to stop.
+	if st.stopping {
+		st.owner(0).Ending = Shutdown
 	}
 	for _, run := range st.runs {
 		run.beforeExit = true

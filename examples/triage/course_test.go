@@ -24,11 +24,13 @@ func TestTheQuietOfABackOffIsNoRecovery(t *testing.T) {
 func TestAFaultThatComesBackBrieflyIsNotToldAsOver(t *testing.T) {
 	const fails = "E proxier.go:1] Failed to execute iptables-restore: exit status 1"
 	twice := record(0, fails) + record(30, fails)
-	triage(t, twice+record(3600, fails)).says(t, "2 times from 08:00:00 to 08:00:30; it comes back briefly, last at 09:00:00")
+	const cameBack = "2 times from 08:00:00 to 08:00:30; it came back briefly, last at 09:00:00"
+	triage(t, twice+record(3600, fails)).says(t, cameBack+"\n")
+	triage(t, twice+record(3600, fails)+record(7200, tick)).says(t, cameBack+"; the log ends 1 h 0 min later")
 	triage(t, record(-3600, fails)+twice+record(3600, tick)).says(t, "2 times from 08:00:00 to 08:00:30; the log ends 59 min 30 s later")
 }
 
-func TestOnlyTheLastStartEndsAnOutage(t *testing.T) {
+func TestTheStartNearestToItsEndEndsAnOutage(t *testing.T) {
 	const refused = `E a.go:1] Get "https://127.0.0.1:6443/api/v1/pods": dial tcp 127.0.0.1:6443: connect: connection refused`
 	boots := func(second int) string {
 		return record(second, "I options.go:263] external host was not specified, using 192.0.2.1") +
@@ -44,6 +46,16 @@ func TestOnlyTheLastStartEndsAnOutage(t *testing.T) {
 	r := triage(t, "", dir)
 	r.says(t, "08:10:30  end ")
 	r.lacks(t, "08:10:10  end ")
+
+	write(t, dir, "client.log", eachSecond(600, 611, refused))
+	r = triage(t, "", dir)
+	r.says(t, "08:10:10  end ")
+	r.lacks(t, "08:10:30  end ")
+
+	// A run that stopped silently long before is not the one whose shutdown began the outage.
+	const portBusy = `E run.go:72] "command failed" err="failed to listen on 0.0.0.0:6443: bind: address already in use"`
+	write(t, dir, "api.log", boots(-7200)+boots(0)+stops(600)+record(605, portBusy)+boots(610)+record(700, tick))
+	triage(t, "", dir).lacks(t, "as at a kill")
 }
 
 func TestABootWhoseLogIsCutIsNotSaidToHang(t *testing.T) {

@@ -203,7 +203,8 @@ func (f fault) headline(v *view) string {
 	}
 	text += ", " + often + v.period(whole.Start, whole.End)
 	if again := v.lastBriefReturn(f); again.After(whole.End) && !whole.Ongoing {
-		return text + "; it comes back briefly, last at " + v.clock(again)
+		text += "; it came back briefly, last at " + v.clock(again)
+		whole.End = again
 	}
 	return text + v.course(whole)
 }

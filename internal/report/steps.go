@@ -67,7 +67,7 @@ func (v *clusterView) causeSteps(in *incident.Incident) []step {
 	var steps []step
 	for _, refs := range group.By(in.Evidence, key) {
 		if startedAt(&v.report.Findings[refs[0].Finding], refs[0]) != nil {
-			refs = refs[len(refs)-1:] // Of several starts, only the last can have ended the incident.
+			refs = []incident.Ref{nearestTo(in.End, refs)} // Of several starts, that is the one which has ended the incident.
 		}
 		ref := slices.MinFunc(refs, func(a, b incident.Ref) int {
 			return v.betterQuote(&v.report.Findings[a.Finding], &v.report.Findings[b.Finding])
@@ -82,10 +82,10 @@ func (v *clusterView) causeSteps(in *incident.Incident) []step {
 			s.isExit = failedAt(f, ref) != nil
 			switch started := startedAt(f, ref); {
 			case started == nil:
-			case !failsDuring(in, started):
+			case !failsDuring(in, started) && !in.Ongoing:
 				s.Role = "end"
 			case s.Text == ref.Text:
-				continue // A run that failed has its exit as a step, and nothing more is known of its start.
+				continue // Its start has ended nothing, and if it failed it has its exit as a step.
 			}
 		} else {
 			s.Text = v.tell(in, s.findings)
@@ -108,6 +108,11 @@ func (v *clusterView) causeSteps(in *incident.Incident) []step {
 	return steps
 }
 
+// nearestTo returns the ref whose time is nearest to t.
+func nearestTo(t time.Time, refs []incident.Ref) incident.Ref {
+	return slices.MinFunc(refs, func(a, b incident.Ref) int { return cmp.Compare(a.Time.Sub(t).Abs(), b.Time.Sub(t).Abs()) })
+}
+
 // failsDuring reports whether a run failed to boot, or crashed before an incident was over. Its start then did not end that.
 func failsDuring(in *incident.Incident, r *incident.Run) bool {
 	return r.Outcome == phases.Failed || r.Failure != nil && !r.End.After(in.End)
@@ -121,7 +126,12 @@ func (v *clusterView) tellOfServer(in *incident.Incident, ref incident.Ref) stri
 	stoppedSilently := func(f incident.Finding) bool {
 		return f.Program != nil && f.Program.SilentStops > 0 && f.Program.Last.Component == phases.APIServer
 	}
-	if !in.Orderly && slices.ContainsFunc(v.byLog[ref.Log], stoppedSilently) {
+	// isEarlierStop holds for a shutdown itself too, which so gets no more words.
+	isEarlierStop := func(other incident.Ref) bool {
+		f := &v.report.Findings[other.Finding]
+		return other.Log == ref.Log && len(f.Runs) > 0 && startedAt(f, other) == nil && !other.Time.After(ref.Time)
+	}
+	if !in.Orderly && !slices.ContainsFunc(in.Evidence, isEarlierStop) && slices.ContainsFunc(v.byLog[ref.Log], stoppedSilently) {
 		return ref.Text + " again; its run before just stops, as at a kill"
 	}
 	return ref.Text
