@@ -248,11 +248,12 @@ var kinds = map[Kind]kindRow{
 		hint: "count the open files in /proc/PID/fd, and raise LimitNOFILE, or for a watcher fs.inotify.max_user_instances",
 	},
 	OOMKilled: {
-		gap: backoffGap, degraded: once, momentary: true,
+		gap: shortGap, degraded: once, momentary: true,
 		hint: "if the line says cgroup, raise that container's memory limit; if not, the whole node ran out of memory",
 	},
+	// A disk that is failing gives an error only when a bad block is touched.
 	DiskError: {
-		gap: backoffGap, degraded: repeated,
+		gap: 24 * time.Hour, degraded: repeated,
 		hint: "find what is mounted from that device (lsblk), and check the disk or the volume behind it",
 	},
 	LogUnavailable: {

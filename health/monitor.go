@@ -76,7 +76,7 @@ func (m *Monitor) Add(rec klog.Record) []Condition {
 
 // Advance says that the log has been read up to logTime. It returns the conditions that have
 // been quiet for 6 s more than the gap of their kind. That gap is 30 s for most faults, up to 6 minutes for those that
-// are retried slowly, and an hour for [Unexplained]. Conditions that have no time wait for Flush.
+// are retried slowly, an hour for [Unexplained] and a day for [DiskError]. Conditions that have no time wait for Flush.
 //
 // logTime is by the log's clock: it is the time of the latest record, plus the time since that record came.
 func (m *Monitor) Advance(logTime time.Time) []Condition {

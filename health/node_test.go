@@ -157,3 +157,13 @@ func TestEachPreflightCheckThatFailsIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestTheErrorsOfADiskCountHoweverFarApart(t *testing.T) {
+	var log string
+	for _, hour := range []string{"08", "10", "14"} {
+		log += "Mar 14 " + hour + ":00:00 cp1 kernel: blk_update_request: I/O error, dev sdb, sector 2048\n"
+	}
+	if found := read(t, log); len(found) != 1 || found[0].Impact != health.Degraded {
+		t.Errorf("got %+v, want one condition that is degraded", found)
+	}
+}

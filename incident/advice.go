@@ -50,8 +50,11 @@ func describeDowntime(e *episode, in *Incident) {
 	switch {
 	case len(stops) > 0 && e.endsForGood(stops[len(stops)-1]):
 		in.Hint = hintForExit("the API server", stops[len(stops)-1].hint)
-	case len(exits) > 0:
+	case len(exits) > 0 && exits[0] == stops[0]:
 		in.Hint = hintForExit("the API server", exits[0].hint)
+	case len(exits) > 0:
+		const failedMeanwhile = "it began with an orderly shutdown, and the error quoted here is that of a run which failed meanwhile; "
+		in.Hint = strings.TrimSuffix(failedMeanwhile+exits[0].hint, "; ")
 	case len(withSign(e.support, serverLoops)) > 0:
 		in.Hint = hintControlPlaneLoop
 	case in.Orderly:

@@ -34,7 +34,7 @@ func TestAnIncidentHasTheHintOfItsOwnError(t *testing.T) {
 			map[string]string{
 				"api": apiServerBoots(-600) + shutsDown(0) + apiServerStarts(3) + at(3, portBusy) + apiServerBoots(9), "a": losesLease(1, leaseRefused),
 			},
-			"check what else holds the port", "find what restarted it",
+			"a run which failed meanwhile; check what else holds the port", "why it stopped",
 		},
 		"a webhook's certificate": {map[string]string{"api": every(0, 20, untrusted)}, "caBundle", "leases"},
 		"one that costs a lease":  {map[string]string{"api": every(0, 20, untrusted), "a": losesLease(1, renewal)}, "keep leases", "pods"},

@@ -7,6 +7,13 @@ import (
 	"github.com/klogparse/klogparse/incident"
 )
 
+func TestABootOfEtcdEndsNoOtherFault(t *testing.T) {
+	client := at(-500, "I a.go:1] tick") + every(0, 3, `E a.go:1] nodes is forbidden: User "a" cannot list nodes`)
+	etcd := etcdRestarts(0, "I interrupt_unix.go:63] received signal; shutting down") + at(60, "I index.go:189] compact tree index")
+	r := joinNamed(t, map[string]string{"client": client, "etcd": etcd})
+	equal(t, "ongoing", only(t, r, incident.KindCondition).Condition.Ongoing, true)
+}
+
 func TestRefusalsThatEndALogAreOverIfTheServerCameBack(t *testing.T) {
 	const stops = "I interrupt_unix.go:63] received signal; shutting down"
 	for name, tt := range map[string]struct {

@@ -47,6 +47,7 @@ type scene struct {
 // findIncidents returns the incidents that the signals show, in the order of their starts.
 func findIncidents(whole *scene, findings []Finding) []Incident {
 	placeOnNodes(whole.logs)
+	whole.all = withoutKillsOfOthers(whole)
 	link(whole.all, whole.servers)
 	whole.all.pack()
 	incidents := []Incident{}
@@ -175,8 +176,8 @@ func (e *episode) gather() bool {
 		case s.taken || s.proves == e:
 		case s.span.end.Before(earliestEffect) && !s.is(apiServerShutdown) && !s.isKill():
 		case s.hangs && s.span.start.After(e.span.end): // A member that gets stuck only afterwards has not caused it.
-		case s.isKill() && s.span.start.After(e.span.end): // Nor has a later kill.
-		case s.is(apiServerStart, apiServerShutdown, apiServerKilled) && e.isElsewhere(s):
+		case s.isKill() && s.span.start.After(e.span.start.Add(clockSkew)): // Nor has a kill in the course of it.
+		case s.is(apiServerStart, apiServerShutdown) && e.isElsewhere(s):
 		case e.isUnnamedProof(s), s.is(e.chain.support...):
 			e.support = append(e.support, s)
 		case !s.span.start.Before(earliestEffect) && reach.takes(s) && e.canAffect(s):

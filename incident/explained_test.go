@@ -44,6 +44,7 @@ func TestTheErrorThatABootHangsOnIsNotUnexplained(t *testing.T) {
 		"that error alone":          {every(1, 20, refused+`1 is odd"`), 0},
 		"one that changes":          {every(1, 10, refused+`1 is odd"`) + every(11, 20, refused+`2 is odd"`), 1},
 		"another beside it":         {at(1, "E a.go:1] the disk is on fire") + every(1, 20, refused+`1 is odd"`) + at(20, "E a.go:1] the disk is on fire"), 1},
+		"as many of another":        {every(1, 20, refused+`1 is odd"`) + every(21, 40, "E a.go:1] the disk is on fire"), 1},
 		"a run before the last":     {every(1, 20, refused+`1 is odd"`) + strings.ReplaceAll(starts, "08:00:00", "08:00:30"), 1},
 		"a boot that then succeeds": {every(1, 20, refused+`1 is odd"`) + at(21, `I a.go:1] "Successfully registered node"`), 1},
 	} {

@@ -37,6 +37,11 @@ func (v *logView) has(role string) bool { return slices.Contains(v.roles, role) 
 
 func (v *logView) mayBe(role string) bool { return v.has(role) || slices.Contains(v.likelyRoles, role) }
 
+// mayShowFaults reports false for a log in which nothing of Kubernetes speaks, such as that of the kernel.
+func (v *logView) mayShowFaults() bool {
+	return v.info.Records > 0 || len(v.programs)+len(v.roles)+len(v.likelyRoles) > 0
+}
+
 // rolesOfSources has the starts of the source files that only one program of a control plane logs from.
 var rolesOfSources = map[string][]string{
 	etcdLog:      {"etcdserver/", "rafthttp/", "v3rpc/", "wal/"},

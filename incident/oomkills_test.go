@@ -2,6 +2,7 @@ package incident_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -14,12 +15,14 @@ import (
 
 func kernelKills(second int, process string) string {
 	when := morning.Add(time.Duration(second) * time.Second).Format(time.Stamp)
-	return fmt.Sprintf("%s cp1 kernel: Memory cgroup out of memory: Killed process 4100 (%s) total-vm:1500000kB\n", when, process)
+	return fmt.Sprintf("%s cp1 kernel: Memory cgroup out of memory: Killed process 4100 (%s) oom_score_adj:-997\n", when, process)
 }
 
 func TestAKillForWantOfMemoryExplainsAnOutage(t *testing.T) {
 	serverDown := map[string]string{"api": apiServerBoots(-600) + apiServerBoots(12), "a": losesLease(1, leaseRefused)}
 	etcdDown := map[string]string{"api": apiServerBoots(-600) + every(0, 20, dialFails("127.0.0.1:2379")), "a": losesLease(1, leaseTimesOut)}
+	etcdRuns := maps.Clone(etcdDown)
+	etcdRuns["etcd"] = etcdBoots(-600) + at(60, "I index.go:189] compact tree index")
 	for name, tt := range map[string]struct {
 		logs    map[string]string
 		journal string
@@ -28,6 +31,10 @@ func TestAKillForWantOfMemoryExplainsAnOutage(t *testing.T) {
 		"of the API server":        {serverDown, kernelKills(0, "kube-apiserver"), true},
 		"some seconds earlier":     {serverDown, kernelKills(-20, "kube-apiserver"), true},
 		"minutes earlier":          {serverDown, kernelKills(-300, "kube-apiserver"), false},
+		"the last of several":      {serverDown, kernelKills(-400, "kube-apiserver") + kernelKills(-200, "kube-apiserver") + kernelKills(0, "kube-apiserver"), true},
+		"late in the outage":       {etcdDown, kernelKills(15, "etcd"), false},
+		"in an ordinary pod":       {etcdDown, strings.Replace(kernelKills(0, "etcd"), "-997", "984", 1), false},
+		"that the server outlives": {etcdRuns, kernelKills(0, "etcd"), false},
 		"after the outage":         {serverDown, kernelKills(20, "kube-apiserver"), false},
 		"of another process":       {serverDown, kernelKills(0, "java"), false},
 		"of etcd":                  {etcdDown, kernelKills(0, "etcd"), true},
@@ -46,4 +53,20 @@ func TestAServersOwnErrorSaysMoreThanItsKill(t *testing.T) {
 	server := apiServerBoots(-600) + apiServerStarts(5) + at(5, badFlag)
 	in := joinNamed(t, map[string]string{"api": server, "a": losesLease(1, leaseRefused), "journal": kernelKills(0, "kube-apiserver")}).Incidents[0]
 	contains(t, "the hint", in.Hint, "an upgrade removes flags")
+}
+
+func TestAKillOnAnotherHostExplainsNothing(t *testing.T) {
+	for pod, want := range map[string]bool{"kube-apiserver-cp1": true, "kube-apiserver-cp1.example.com": true, "kube-apiserver-cp2": false} {
+		server := summarize(t, "api", apiServerBoots(-600)+apiServerBoots(12))
+		server.Log.Pod = pod
+		logs := []*incident.Summary{server, summarize(t, "a", losesLease(1, leaseRefused)), summarize(t, "journal", kernelKills(0, "kube-apiserver"))}
+		equal(t, "the hint beside "+pod, strings.HasPrefix(incident.Join(logs, nil).Incidents[0].Hint, "the kernel killed it"), want)
+	}
+}
+
+func TestALaterLineOfTheKernelShowsNoRecovery(t *testing.T) {
+	outage := apiServerBoots(-600) + every(0, 20, "E watcher.go:1] watch chan error: etcdserver: no leader")
+	for later, want := range map[string]bool{kernelKills(90, "java"): true, at(90, "I a.go:1] tick"): false} {
+		equal(t, "ongoing beside "+later, joinNamed(t, map[string]string{"api": outage, "other": later}).Incidents[0].Ongoing, want)
+	}
 }

@@ -51,7 +51,7 @@ func (e *episode) incident(findings []Finding) Incident {
 	if e.chain.describe != nil {
 		e.chain.describe(e, &in)
 	}
-	e.describeKill(&in)
+	e.hintAtKill(&in)
 	return in
 }
 
@@ -97,7 +97,9 @@ func (e *episode) isOngoing(end time.Time) bool {
 	}
 	pace := e.lasts() / time.Duration(max(mostInOneLog(shownBy), 1))
 	recovered := end.Add(max(2*pace, clockSkew))
-	if slices.ContainsFunc(e.logs, func(log *logView) bool { return log.info.End.After(recovered) }) {
+	// Logs are saved one after the other, so one that could not have shown the fault proves nothing by ending later.
+	showsRecovery := func(log *logView) bool { return log.mayShowFaults() && log.info.End.After(recovered) }
+	if slices.ContainsFunc(e.logs, showsRecovery) {
 		return false
 	}
 	return slices.ContainsFunc(shownBy, func(s *signal) bool { return s.condition == nil || s.condition.Ongoing })

@@ -8,7 +8,7 @@ import (
 	"github.com/klogparse/klogparse/internal/logger"
 )
 
-// A Logger is a writer of log entries other than klog, known by the form of its lines.
+// A Logger is a writer of log entries other than klog, known by the form of its lines or by their tag in a journal.
 // The zero value stands for klog itself and for plain text. More may be added.
 type Logger string
 
@@ -22,7 +22,7 @@ const (
 	Capnslog Logger = "capnslog" // the text of etcd 3.4 and earlier, with its raft lines
 	StdLog   Logger = "stdlog"   // Go's log package
 	Systemd  Logger = "systemd"  // systemd's own lines in a journal
-	Kernel   Logger = "kernel"   // the kernel's lines in a journal or a syslog, which have no level
+	Kernel   Logger = "kernel"   // the lines of Linux that a journal or syslog has tagged "kernel"; they have no level
 )
 
 // String returns the value, or "unknown".

@@ -168,8 +168,11 @@ func TestEachLineOfTheKernelIsARecordWithItsTime(t *testing.T) {
 	}
 	equal(t, "records", got, []string{"kernel 0 08:00:00 " + first, "kernel 0 08:00:01 " + second})
 
-	section := read(t, lines("==> kernel <==", "Linux minikube 5.10"))
-	equal(t, "the logger in minikube's section", section[len(section)-1].Logger, "")
+	for _, start := range []string{"==> kernel <==\n", "kernel  | I0314 08:00:00.000000       1 a.go:1] hello\nkernel  | \n" + "kernel  | "} {
+		for _, r := range read(t, start+"panic: odd\n") {
+			equal(t, "the logger after "+start, r.Logger, "")
+		}
+	}
 }
 
 func TestSystemd(t *testing.T) {

@@ -90,6 +90,17 @@ type layer struct {
 
 func (l layer) isPrefix() bool { return l.kind == nameLayer || l.kind == stampLayer }
 
+// taggedFormat returns the format of the lines behind l, whose label is given, or nil if that says nothing of them.
+func (l layer) taggedFormat(label string) logger.TaggedFormat {
+	tag := lastWord(label)
+	// A container or a section may be called kernel too. Only a journal and syslog mean Linux: "cp1 kernel: ".
+	isOfJournal := l.kind == wrapperLayer || strings.HasSuffix(strings.TrimSpace(l.key), ":")
+	if tag == logger.Kernel && !isOfJournal {
+		return nil
+	}
+	return logger.ForTag(tag)
+}
+
 type layerKind uint8
 
 const (
@@ -143,11 +154,7 @@ func (t *streamTable) get(s *stream, l layer, label string, pid int) *stream {
 	name := s.track.name
 	if label, labelPID := prefix.Label(label); label != "" {
 		inner.path = strings.Clone(strings.TrimPrefix(s.path+" "+label, " "))
-		inner.pid, inner.tagged = cmp.Or(pid, labelPID), logger.ForTag(lastWord(label))
-		// What minikube prints under "==> kernel <==" is the output of uptime and uname.
-		if l.kind == sectionLayer && label == logger.Kernel {
-			inner.tagged = nil
-		}
+		inner.pid, inner.tagged = cmp.Or(pid, labelPID), l.taggedFormat(label)
 		name = inner.path
 	}
 	inner.track = newTrack(name, t.calendar)

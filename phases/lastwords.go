@@ -104,6 +104,15 @@ func readsAsError(line string, starting bool) bool {
 	return containsAny(line, errorWords) || starting && classOfText(line, true).class != ""
 }
 
+// isPastedCommand reports whether a line is a command of the user's. Below a log it takes more to tell one from an error
+// such as "kubectl apply failed: exit status 1".
+func isPastedCommand(line string, isAboveLog bool) bool {
+	if !hasAnyPrefix(line, commands) {
+		return false
+	}
+	return isAboveLog || strings.Contains(line, " -") && !strings.Contains(line, ": ")
+}
+
 // hasOutlived reports whether the plain text before a last line shows that the process goes on after lines like it. Under
 // systemd, etcd up to 3.3 logs everything with no header:
 //

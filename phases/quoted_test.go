@@ -23,6 +23,8 @@ func TestWhatIsNotItsOwn(t *testing.T) {
 		{name: "the error that it waited on", unit: "k3s", log: k3sStarts + at("E a.go x509: odd", 60, 70, 80) + timesOut, want: "k3s failed certificates:Terminating cause:odd"},
 		{name: "a command above the log", log: "| journalctl -u k3s --no-pager | grep error"},
 		{name: "an error that starts like one", log: "0 hello\n| kubectl apply failed: odd", want: "unknown failed unknown:odd"},
+		{name: "a command below the log", log: "0 hello\n| journalctl -u k3s --no-pager | grep error"},
+		{name: "an error with its flags", log: "0 hello\n| kubectl apply -f a failed: odd", want: "unknown failed unknown:odd"},
 		{name: "one with sudo", log: "| sudo k3s server --cluster-init"},
 		{name: "k3s's error in a log that lacks its start", unit: "k3s", log: scheduling + "9 " + logrus("fatal", "odd"), want: "kube-scheduler incomplete; k3s unknown crash unknown:odd"},
 		{name: "a library's in a kubelet", unit: "kubelet", log: `0 "Started kubelet"` + "\n9 " + logrus("fatal", "odd"), want: "kubelet failed unknown:odd"},

@@ -203,8 +203,7 @@ func addLines(st *stream, rec *klog.Record, text string) {
 // lone says that the line is the log's first too.
 func addLastLine(st *stream, rec *klog.Record, line string, pos klog.Position, lone bool) {
 	run := st.owner(rec.PID)
-	isAboveLog := run == nil || !run.logged
-	if isAboveLog && hasAnyPrefix(line, commands) {
+	if isPastedCommand(line, run == nil || !run.logged) {
 		return
 	}
 	starting := lone || run != nil && !run.readiness.booted && run.young(run.End)

@@ -121,6 +121,9 @@ func TestASupervisorThatPrintsItsErrorHasFailed(t *testing.T) {
 	if len(runs) != 1 || runs[0].Program != "k0s" || runs[0].Failure == nil || runs[0].Failure.Text != "the token is odd" {
 		t.Errorf("got %+v, want a failure of k0s with its own words", runs)
 	}
+	if runs := read(t, "Mar 14 08:00:00 a k0s[7]: could not go on\n"+systemdSays(exitLine("k0sworker", "exited", "1/FAILURE"))); len(runs) != 0 {
+		t.Errorf("with no label: got %+v, want no run", runs)
+	}
 	stopped := systemdSays("Stopping k0sworker.service - k0s...") + "Mar 14 08:00:00 a k0s[7]: Error: context canceled\n"
 	runs = read(t, stopped+systemdSays(exitLine("k0sworker", "exited", "1/FAILURE")))
 	if len(runs) != 0 {

@@ -92,10 +92,10 @@ func (v *clusterView) causeSteps(in *incident.Incident) []step {
 		}
 		steps = append(steps, s)
 	}
-	// A server's own error says most, and then that it is back. Its shutdown says more than one more kind of error.
+	// A server's own error or its kill says most, and then that it is back. Its shutdown says more than one more kind of error.
 	weight := func(s step) int {
 		switch {
-		case s.isExit:
+		case s.isExit, isCondition(s.findings[0], health.OOMKilled):
 			return -2
 		case s.Role == "end":
 			return -1
