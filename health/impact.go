@@ -251,9 +251,9 @@ var kinds = map[Kind]kindRow{
 		gap: shortGap, degraded: once, momentary: true,
 		hint: "if the line says cgroup, raise that container's memory limit; if not, the whole node ran out of memory",
 	},
-	// A disk that is failing gives an error only when a bad block is touched.
+	// A disk that is failing gives an error only when a bad block is touched, so the quiet between two says nothing.
 	DiskError: {
-		gap: 24 * time.Hour, degraded: repeated,
+		gap: 24 * time.Hour, degraded: repeated, momentary: true,
 		hint: "find what is mounted from that device (lsblk), and check the disk or the volume behind it",
 	},
 	LogUnavailable: {

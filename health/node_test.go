@@ -163,7 +163,7 @@ func TestTheErrorsOfADiskCountHoweverFarApart(t *testing.T) {
 	for _, hour := range []string{"08", "10", "14"} {
 		log += "Mar 14 " + hour + ":00:00 cp1 kernel: blk_update_request: I/O error, dev sdb, sector 2048\n"
 	}
-	if found := read(t, log); len(found) != 1 || found[0].Impact != health.Degraded {
-		t.Errorf("got %+v, want one condition that is degraded", found)
+	if found := read(t, log); len(found) != 1 || found[0].Impact != health.Degraded || found[0].Ongoing {
+		t.Errorf("got %+v, want one condition that is degraded, and not ongoing", found)
 	}
 }

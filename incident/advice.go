@@ -47,14 +47,12 @@ func describeDowntime(e *episode, in *Incident) {
 	stops.sort()
 	exits := withSign(stops, apiServerExit)
 	in.Orderly = len(stops) > 0 && len(exits) == 0
+	staysDown := len(stops) > 0 && e.endsForGood(stops[len(stops)-1])
 	switch {
-	case len(stops) > 0 && e.endsForGood(stops[len(stops)-1]):
-		in.Hint = hintForExit("the API server", stops[len(stops)-1].hint)
-	case len(exits) > 0 && exits[0] == stops[0]:
-		in.Hint = hintForExit("the API server", exits[0].hint)
+	case staysDown:
+		in.Hint = hintForExit("the API server", exits[0], stops[len(stops)-1].hint)
 	case len(exits) > 0:
-		const failedMeanwhile = "it began with an orderly shutdown, and the error quoted here is that of a run which failed meanwhile; "
-		in.Hint = strings.TrimSuffix(failedMeanwhile+exits[0].hint, "; ")
+		in.Hint = hintForExit("the API server", exits[0], exits[0].hint)
 	case len(withSign(e.support, serverLoops)) > 0:
 		in.Hint = hintControlPlaneLoop
 	case in.Orderly:
@@ -76,7 +74,12 @@ func (e *episode) endsForGood(stop *signal) bool {
 	})
 }
 
-// hintForExit is for an incident that quotes the error which a server exited with. The hint for that error may be empty.
-func hintForExit(server, hint string) string {
-	return strings.TrimSuffix(server+"'s own error, quoted here, says why it stopped; "+hint, "; ")
+// hintForExit is for an incident that quotes the error which a server exited with. It takes the first of those exits,
+// which is the one to be quoted, and what to check, which may be empty.
+func hintForExit(server string, first *signal, hint string) string {
+	explained := "why it stopped"
+	if first.failedToBoot {
+		explained = "why it failed to boot" // What stopped the run before may be something else, such as a kill.
+	}
+	return strings.TrimSuffix(server+"'s own error, quoted here, says "+explained+"; "+hint, "; ")
 }

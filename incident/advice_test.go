@@ -34,7 +34,15 @@ func TestAnIncidentHasTheHintOfItsOwnError(t *testing.T) {
 			map[string]string{
 				"api": apiServerBoots(-600) + shutsDown(0) + apiServerStarts(3) + at(3, portBusy) + apiServerBoots(9), "a": losesLease(1, leaseRefused),
 			},
-			"a run which failed meanwhile; check what else holds the port", "why it stopped",
+			"why it failed to boot; check what else holds the port", "why it stopped",
+		},
+		"a kill, and then a boot that fails": {
+			map[string]string{"api": apiServerBoots(-600) + apiServerStarts(3) + at(3, badFlag) + apiServerBoots(9), "a": losesLease(1, leaseRefused)},
+			"why it failed to boot", "why it stopped",
+		},
+		"a crash": {
+			map[string]string{"api": apiServerBoots(-600) + at(0, "F a.go:1] the disk is on fire") + apiServerBoots(9), "a": losesLease(1, leaseRefused)},
+			"why it stopped", "failed to boot",
 		},
 		"a webhook's certificate": {map[string]string{"api": every(0, 20, untrusted)}, "caBundle", "leases"},
 		"one that costs a lease":  {map[string]string{"api": every(0, 20, untrusted), "a": losesLease(1, renewal)}, "keep leases", "pods"},
@@ -52,7 +60,7 @@ func TestAnIncidentHasTheHintOfItsOwnError(t *testing.T) {
 				"etcd": `{"level":"info","ts":"2026-03-14T08:00:01.000Z","caller":"embed/etcd.go:303","msg":"starting an etcd server"}` + "\n" +
 					`{"level":"info","ts":"2026-03-14T08:00:11.000Z","caller":"etcdserver/backend.go:86","msg":"db file is flocked by another process, or taking too long"}` + "\n",
 			},
-			"same data directory", "why it stopped",
+			"same data directory", "own error, quoted here",
 		},
 		"a damaged etcd": {
 			map[string]string{"api": apiServerBoots(-600) + every(0, 20, dialFails("127.0.0.1:2379")), "a": losesLease(1, leaseTimesOut), "etcd": etcd},

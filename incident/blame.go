@@ -119,15 +119,15 @@ func blameWaitsForLeases(signals timeline) {
 			if !boot.awaitsLease {
 				continue
 			}
-			if i := slices.IndexFunc(barred, boot.isRecordOf); i >= 0 {
+			if i := slices.IndexFunc(barred, boot.liesWithin); i >= 0 {
 				boot.blame = barred[i].blame
 			}
 		}
 	}
 }
 
-// isRecordOf reports whether s points at a record among those of a condition in the same log.
-func (s *signal) isRecordOf(other *signal) bool {
+// liesWithin reports whether the record of s is between the first and the last of a condition in the same log.
+func (s *signal) liesWithin(other *signal) bool {
 	c := other.condition
 	return c.First.Pos.Offset <= s.pos.Offset && s.pos.Offset <= c.Last.Pos.Offset
 }

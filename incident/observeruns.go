@@ -51,6 +51,7 @@ func endSignal(r *Run, level Level) *signal {
 	switch {
 	case r.Failure != nil:
 		s.sign, s.pos, s.text = programStops, r.Failure.Pos, r.Failure.Text
+		s.failedToBoot = r.Outcome == phases.Failed
 	case r.Waiting.Error.Text != "":
 		s.sign, s.pos, s.text = programStops, r.Waiting.Error.Pos, r.Waiting.Error.Text
 		s.span, s.awaitsLease = timeRange{knownStart(&r.Run), r.End}, r.Waiting.Lease != ""

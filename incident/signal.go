@@ -34,6 +34,8 @@ type signal struct {
 	wasAnswered bool
 	// runStart is the start of the run that it ends, if it ends one and the log shows that.
 	runStart time.Time
+	// failedToBoot is set for the exit of a run that never came up.
+	failedToBoot bool
 	// awaitsLease is set for a program that hangs in its boot, on an error about its lease.
 	awaitsLease bool
 	// hangs is set for an etcdExit whose member has not exited, and is stuck in its boot.

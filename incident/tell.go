@@ -39,12 +39,13 @@ func (e *episode) incident(findings []Finding) Incident {
 	if c := e.proof[0].condition; c != nil {
 		in.Hint = cmp.Or(hintForError(c.Reason, c.First.Text), in.Hint)
 	}
-	for _, s := range withSign(e.support, etcdExit) {
+	exits := withSign(e.support, etcdExit)
+	for _, s := range exits {
 		switch {
 		case s.hangs:
 			in.Hint = cmp.Or(hintForError(s.text), in.Hint)
 		case !s.weak:
-			in.Hint = hintForExit("etcd", cmp.Or(s.hint, e.chain.hint))
+			in.Hint = hintForExit("etcd", exits[0], cmp.Or(s.hint, e.chain.hint))
 		}
 	}
 	in.Ongoing = e.isOngoing(in.End)

@@ -202,9 +202,15 @@ func failedRun(st *stream, m *match) *runState {
 		st.find(m, anyRun))
 }
 
-// isSupervisorsOwn reports whether a fatal marker is of k3s or rke2 itself, even if the log lacks its start. They log through
-// logrus, and the components inside them do not.
+// isSupervisorsOwn reports whether a marker is of a program such as k3s itself, and of none of its components.
 func isSupervisorsOwn(st *stream, m *match) bool {
+	if m.has(supervises) {
+		return true
+	}
+	if !m.has(fatal) || m.component != "" {
+		return false // k3s also passes on the end of a component: level=fatal msg="apiserver exited: ..."
+	}
+	// It logs through logrus and they do not, which tells even where the log lacks its start.
 	return m.rec.Logger == klog.Logrus && isSupervisor(programOf(st.name))
 }
 

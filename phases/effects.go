@@ -54,7 +54,7 @@ func noteManagerVersion(run *runState, m *match) {
 // noteSupervisor handles "Starting k3s v1.31.4+k3s1 (0a1b2c3d)", and "Starting k3s agent v1.31.4+k3s1 (0a1b2c3d)".
 func noteSupervisor(run *runState, m *match) {
 	_, program, _ := strings.Cut(m.marker.prefix, " ")
-	run.supervises, run.Program = true, strings.TrimSpace(program)
+	run.Program = strings.TrimSpace(program)
 	if version := firstWord(strings.TrimPrefix(m.rest(), "agent ")); isVersion(version) {
 		run.Version = keep(version)
 	}

@@ -50,7 +50,7 @@ var (
 		"failed to try resolving symlinks", "failed to create fsnotify watcher", "Unable to retrieve container logs",
 		"Error response from daemon: ", "Error: No such container",
 	}
-	// commands start the line that people paste above a log. Its flags would read as those that an error complains of:
+	// commands start the line that people paste with a log. Its flags would read as those that an error complains of:
 	// journalctl -u kubelet --no-pager | grep error
 	commands = []string{"sudo ", "journalctl -", "kubectl ", "oc ", "systemctl ", "docker logs ", "crictl ", "cat /", "tail -", "grep "}
 	// clientErrors show that a lone error is what kubectl or helm printed, which have no boot.
@@ -110,7 +110,8 @@ func isPastedCommand(line string, isAboveLog bool) bool {
 	if !hasAnyPrefix(line, commands) {
 		return false
 	}
-	return isAboveLog || strings.Contains(line, " -") && !strings.Contains(line, ": ")
+	hasFlag, givesReason := strings.Contains(line, " -"), strings.Contains(line, ": ")
+	return isAboveLog || hasFlag && !givesReason
 }
 
 // hasOutlived reports whether the plain text before a last line shows that the process goes on after lines like it. Under

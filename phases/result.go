@@ -52,9 +52,9 @@ func isRun(run *runState, c Component, failure *pendingFailure) bool {
 	return run.Version != "" || run.has(serving) || run.has(watching)
 }
 
-// supervisorFailed reports whether systemd's lines alone show that a program such as k3s has failed. An exit status does
-// not, since old releases of k3s exit 1 whenever they are stopped, and old releases of systemd do not name the unit that
-// they stop. But systemd schedules no restart after a stop, and a last line with "Error: " says why the program has exited.
+// supervisorFailed reports whether a program such as k3s has failed, though no logger has a record of it. An exit status
+// does not show that, since old releases of k3s exit 1 whenever they are stopped, and old releases of systemd do not name
+// the unit that they stop. But systemd schedules no restart after a stop, and a last line with "Error: " gives a reason.
 func supervisorFailed(run *runState) bool {
 	exit := run.exit
 	if exit == nil || !exit.ofSupervisor {

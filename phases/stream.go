@@ -111,7 +111,6 @@ func (st *stream) fail(m *match) {
 		return
 	case failsInNewProcess(run, m, startupError):
 		run = st.begin(m)
-		run.supervises = m.component == "" && isSupervisorsOwn(st, m)
 	}
 	st.identify(run, m.component)
 	if run.row().name == "" && !run.supervises && !st.mixed {
@@ -173,7 +172,7 @@ func (st *stream) begin(m *match) *runState {
 	}
 	st.runs = slices.DeleteFunc(st.runs, func(run *runState) bool { return run == before })
 	run := st.open(&m.rec)
-	run.marked, run.logged = true, true
+	run.marked, run.logged, run.supervises = true, true, isSupervisorsOwn(st, m)
 	if before != nil {
 		run.since, run.errors, run.restarted = before.since, before.errors, before.restarted
 		run.exit, run.beforeExit = before.exit, before.beforeExit

@@ -190,7 +190,7 @@ func (f fault) headline(v *view) string {
 	if whole.Subject != "" {
 		text += " (" + v.clipShort(whole.Subject) + ")"
 	}
-	if whole.Subject == "" && slices.Contains(aboutWorkloads, whole.Kind) {
+	if whole.Subject == "" && slices.Contains(needSubjects, whole.Kind) {
 		text += v.mainSubjects(f)
 	}
 	often := times(whole.Count)
@@ -243,7 +243,7 @@ func (f fault) program() string {
 // momentaryKinds are the faults that happen and do not last.
 var momentaryKinds = []health.Kind{
 	health.LeaseLost, health.EtcdElection, health.Panic, health.SetupFailed, health.PreflightFailed, health.OOMKilled,
-	health.LogUnavailable, health.EtcdDataReset,
+	health.LogUnavailable, health.EtcdDataReset, health.DiskError,
 }
 
 // course tells a fault that lasts from one that has stopped. A recovery is mostly silent, and so is the wait for the next

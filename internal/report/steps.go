@@ -66,7 +66,7 @@ func (v *clusterView) causeSteps(in *incident.Incident) []step {
 	}
 	var steps []step
 	for _, refs := range group.By(in.Evidence, key) {
-		if startedAt(&v.report.Findings[refs[0].Finding], refs[0]) != nil {
+		if v.isStart(refs[0]) {
 			refs = []incident.Ref{nearestTo(in.End, refs)} // Of several starts, that is the one which has ended the incident.
 		}
 		ref := slices.MinFunc(refs, func(a, b incident.Ref) int {
@@ -106,54 +106,6 @@ func (v *clusterView) causeSteps(in *incident.Incident) []step {
 	}
 	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Compare(weight(a), weight(b)) })
 	return steps
-}
-
-// nearestTo returns the ref whose time is nearest to t.
-func nearestTo(t time.Time, refs []incident.Ref) incident.Ref {
-	return slices.MinFunc(refs, func(a, b incident.Ref) int { return cmp.Compare(a.Time.Sub(t).Abs(), b.Time.Sub(t).Abs()) })
-}
-
-// failsDuring reports whether a run failed to boot, or crashed before an incident was over. Its start then did not end that.
-func failsDuring(in *incident.Incident, r *incident.Run) bool {
-	return r.Outcome == phases.Failed || r.Failure != nil && !r.End.After(in.End)
-}
-
-// tellOfServer words what ref points at: the exit of etcd, or the start, shutdown or exit of an API server.
-func (v *clusterView) tellOfServer(in *incident.Incident, ref incident.Ref) string {
-	if r := failedAt(&v.report.Findings[ref.Finding], ref); r != nil {
-		return string(r.Component) + " exited: " + v.clip(cmp.Or(r.Reason, r.Failure.Text))
-	}
-	stoppedSilently := func(f incident.Finding) bool {
-		return f.Program != nil && f.Program.SilentStops > 0 && f.Program.Last.Component == phases.APIServer
-	}
-	// isEarlierStop holds for a shutdown itself too, which so gets no more words.
-	isEarlierStop := func(other incident.Ref) bool {
-		f := &v.report.Findings[other.Finding]
-		return other.Log == ref.Log && len(f.Runs) > 0 && startedAt(f, other) == nil && !other.Time.After(ref.Time)
-	}
-	if !in.Orderly && !slices.ContainsFunc(in.Evidence, isEarlierStop) && slices.ContainsFunc(v.byLog[ref.Log], stoppedSilently) {
-		return ref.Text + " again; its run before just stops, as at a kill"
-	}
-	return ref.Text
-}
-
-// failedAt returns the run of f whose failure ref points at, or nil.
-func failedAt(f *incident.Finding, ref incident.Ref) *incident.Run {
-	for i := range f.Runs {
-		if r := &f.Runs[i]; r.Failure != nil && r.Failure.Pos == ref.Pos {
-			return r
-		}
-	}
-	return nil
-}
-
-// startedAt returns the run of f whose start ref points at, or nil. A run that fails with its first record counts as an exit.
-func startedAt(f *incident.Finding, ref incident.Ref) *incident.Run {
-	i := slices.IndexFunc(f.Runs, func(r incident.Run) bool { return r.Pos == ref.Pos && r.Start.Equal(ref.Time) })
-	if i < 0 || failedAt(f, ref) != nil {
-		return nil
-	}
-	return &f.Runs[i]
 }
 
 // effectSteps gives a step for each topic of the effects, the most telling first.

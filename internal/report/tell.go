@@ -40,7 +40,7 @@ func (v *clusterView) tell(in *incident.Incident, same []*incident.Finding) stri
 	if whole.Subject != "" && (in == nil || whole.Subject != in.Subject) {
 		text += " (" + v.clipShort(whole.Subject) + ")"
 	}
-	if whole.Subject == "" && slices.Contains(aboutWorkloads, whole.Kind) {
+	if whole.Subject == "" && slices.Contains(needSubjects, whole.Kind) {
 		text += v.mainSubjects(same)
 	}
 	if n := logsOf(same); n > 1 {
@@ -65,8 +65,8 @@ func (v *clusterView) tell(in *incident.Incident, same []*incident.Finding) stri
 	return text + ": " + v.clip(reason)
 }
 
-// aboutWorkloads are the kinds of fault that mean little until the reader knows which pods, images or Nodes they are about.
-var aboutWorkloads = []health.Kind{
+// needSubjects are the kinds of fault that mean little until the reader knows which pods, images or Nodes they are about.
+var needSubjects = []health.Kind{
 	health.CrashLoopBackOff, health.ContainerStartFailed, health.ImagePullFailed, health.MountFailed, health.SandboxFailed,
 	health.OOMKilled, health.LogUnavailable, health.NodeNotReady,
 }
