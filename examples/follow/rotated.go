@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"compress/gzip"
 	"io"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -21,6 +22,8 @@ const (
 	markLen = 1024
 	// maxRemembered is how many files are remembered as read.
 	maxRemembered = 4096
+	// maxListings is how often a directory that keeps changing is listed before it is taken as it is.
+	maxListings = 100
 )
 
 // holeStart is how a file starts that was truncated under a writer which does not append: with NULs up to where that
@@ -31,6 +34,8 @@ var holeStart = make([]byte, 4)
 // renames, copies and compresses it.
 type rotatedFiles struct {
 	path string
+	// open is openRotated, unless a test rotates the log at this point.
+	open func(name string) *rotatedFile
 	// read has the starts of the files that have been read, or were rotated before the log was opened.
 	read [][]byte
 }
@@ -98,20 +103,62 @@ func (r *rotatedFiles) noteRead(start []byte) {
 }
 
 // unread opens the rotated files that have not been read, and returns them oldest first.
+//
+// A rotation that comes meanwhile can hide one of them: app.log.2 is listed, becomes app.log.3, and another file is
+// opened under its name. So the work is done again until the directory is the same after it as before.
 func (r *rotatedFiles) unread() []*rotatedFile {
+	before := r.list()
+	for listings := 1; ; listings++ {
+		files := r.openUnread(before)
+		after := r.list()
+		if listings == maxListings || slices.EqualFunc(before, after, listedFile.same) {
+			return files
+		}
+		closeAll(files)
+		before = after
+	}
+}
+
+// A listedFile is a rotated file as the directory showed it.
+type listedFile struct {
+	path string
+	// number is the 2 of app.log.2, or 0.
+	number int
+	// info is nil if the name was gone before it could be looked up.
+	info fs.FileInfo
+}
+
+func (f listedFile) same(other listedFile) bool {
+	return f.path == other.path && os.SameFile(f.info, other.info)
+}
+
+// list returns the rotated files, read or not, in the order of their names.
+func (r *rotatedFiles) list() []listedFile {
 	path, err := filepath.EvalSymlinks(r.path)
 	if err != nil {
 		path = r.path
 	}
 	dir, pattern := filepath.Dir(path), rotatedName(filepath.Base(path))
 	entries, _ := os.ReadDir(dir) // In a directory that cannot be listed, only the path itself is followed.
-	var files []*rotatedFile
+	var listed []listedFile
 	for _, entry := range entries {
 		parts := pattern.FindStringSubmatch(entry.Name())
 		if parts == nil || !entry.Type().IsRegular() {
 			continue
 		}
-		f := openRotated(filepath.Join(dir, entry.Name()))
+		f := listedFile{path: filepath.Join(dir, entry.Name())}
+		f.number, _ = strconv.Atoi(parts[1])
+		f.info, _ = entry.Info()
+		listed = append(listed, f)
+	}
+	return listed
+}
+
+// openUnread opens those of the listed files that have not been read, and returns them oldest first.
+func (r *rotatedFiles) openUnread(listed []listedFile) []*rotatedFile {
+	var files []*rotatedFile
+	for _, entry := range listed {
+		f := r.open(entry.path)
 		if f == nil {
 			continue
 		}
@@ -122,7 +169,7 @@ func (r *rotatedFiles) unread() []*rotatedFile {
 			f.file.Close()
 			continue
 		}
-		f.number, _ = strconv.Atoi(parts[1])
+		f.number = entry.number
 		files = append(files, f)
 	}
 	// Where the times are equal, a higher number is older, and dates are in the order of the names.

@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"slices"
 	"time"
 )
 
@@ -35,13 +34,13 @@ type tail struct {
 	due []*rotatedFile
 	// inLine is set if the last byte that Read returned was no newline.
 	inLine bool
-	// buf is memory for one read.
-	buf []byte
+
+	reader steadyReader
 }
 
 // newTail returns a tail of f, which is open at path. When ctx is done it reads what there is and then ends.
 func newTail(ctx context.Context, path string, f *os.File, warn func(string)) *tail {
-	t := &tail{ctx: ctx, path: path, file: f, warn: warn, rotated: rotatedFiles{path: path}}
+	t := &tail{ctx: ctx, path: path, file: f, warn: warn, rotated: rotatedFiles{path: path, open: openRotated}}
 	t.rotated.passOver(f)
 	return t
 }
@@ -88,14 +87,12 @@ func (t *tail) step(b []byte) (n int, idle bool, err error) {
 		n, idle = t.readDue(b)
 		return n, idle, nil
 	}
-	// One read takes the recent bytes and what follows them, so that no truncation can come in between.
-	t.buf = slices.Grow(t.buf[:0], markLen+len(b))
-	buf := t.buf[:len(t.recent)+len(b)]
-	n, err = t.file.ReadAt(buf, t.offset-int64(len(t.recent)))
-	if err != nil && err != io.EOF {
+	// The recent bytes are read together with what follows them, so that no truncation can come in between.
+	text, err := t.reader.readAt(t.file, t.offset-int64(len(t.recent)), len(t.recent)+len(b))
+	if err != nil {
 		return 0, false, err
 	}
-	fresh, intact := bytes.CutPrefix(buf[:n], t.recent)
+	fresh, intact := bytes.CutPrefix(text, t.recent)
 	switch {
 	case !intact:
 		return t.resumeInCopy(b), false, nil

@@ -168,6 +168,37 @@ func TestTruncationWithNoCopyIsReported(t *testing.T) {
 	}
 }
 
+func TestRotationWhileTheRotatedFilesAreOpened(t *testing.T) {
+	for rotateAt := range 3 {
+		w := &writer{t: t, path: filepath.Join(t.TempDir(), "app.log"), flags: os.O_APPEND}
+		w.open()
+		rotate := func() {
+			w.write(2)
+			w.rename(w.numbered(""))
+		}
+		for range 3 {
+			rotate()
+		}
+		opened := 0
+		rotated := rotatedFiles{path: w.path, open: func(name string) *rotatedFile {
+			if opened == rotateAt {
+				rotate()
+			}
+			opened++
+			return openRotated(name)
+		}}
+		var read strings.Builder
+		for _, f := range rotated.unread() {
+			_, err := f.text.WriteTo(&read)
+			must(t, errors.Join(err, f.file.Close()))
+		}
+		must(t, w.file.Close())
+		if got, want := read.String(), w.written.String(); got != want {
+			t.Errorf("with a rotation after %d files were opened, they hold\n%swant\n%s", rotateAt, got, want)
+		}
+	}
+}
+
 // Here the writer does not wait for the tail, so a rotation can come between any two of the tail's system calls.
 func TestRotationWhileTheTailReads(t *testing.T) {
 	for name, rotate := range map[string]func(w *writer){
