@@ -3,6 +3,7 @@ package incident_test
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/klogparse/klogparse/incident"
 	"github.com/klogparse/klogparse/internal/fixture"
@@ -126,6 +127,19 @@ func TestComparisonFindsTheWaitForEtcd(t *testing.T) {
 	equal(t, "boots", len(c.Boots), 2)
 	equal(t, "outlier", []string{c.Boots[c.Outlier.Boot].Log, c.Outlier.Phase}, []string{cleanBoot, "storage"})
 	equal(t, "comparison of one boot", joinFiles(t, cleanBoot, noBoot).Comparison, nil)
+}
+
+func TestAPhaseThatABootFailedInIsNotUsual(t *testing.T) {
+	boot := func(outcome phases.Outcome, storage time.Duration) *incident.Summary {
+		phase := phases.Phase{Name: phases.PhaseStorage, Start: morning, End: morning.Add(storage)}
+		run := phases.Run{Component: phases.APIServer, Start: morning, Outcome: outcome, Phases: []phases.Phase{phase}}
+		return &incident.Summary{Runs: []incident.Run{{Run: run}}}
+	}
+	failed := []*incident.Summary{boot(phases.Failed, 20*time.Second), boot(phases.Failed, 19*time.Second)}
+	equal(t, "among failed boots", incident.Join(failed, nil).Comparison.Outlier, nil)
+
+	got := incident.Join(append(failed, boot(phases.Booted, time.Second)), nil).Comparison.Outlier
+	equal(t, "beside one that booted", got, &incident.Outlier{Phase: phases.PhaseStorage, Length: 20 * time.Second, Usual: time.Second})
 }
 
 func TestContainerNamesAProgram(t *testing.T) {

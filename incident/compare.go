@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -41,7 +42,7 @@ type Outlier struct {
 	Phase string `json:"phase"`
 	// Length is how long it took in that boot.
 	Length time.Duration `json:"length_ns"`
-	// Usual is the median of the others.
+	// Usual is the median of the other boots that got through the phase.
 	Usual time.Duration `json:"usual_ns"`
 }
 
@@ -73,23 +74,30 @@ func compareBoots(logs []*Summary) *Comparison {
 	return c
 }
 
-// slowestIn returns the boot that spent longest in a phase, if at least two show that phase by itself.
+// slowestIn returns the boot that spent longest in a phase, if it can be set against one that got through that phase.
 func slowestIn(phase string, boots []Boot) (Outlier, bool) {
-	var lengths []float64
-	var owners []int
-	for i, b := range boots {
-		for _, p := range b.Run.Phases {
-			if p.Name == phase && len(b.Run.Includes[phase]) == 0 {
-				lengths = append(lengths, float64(p.End.Sub(p.Start)))
-				owners = append(owners, i)
-			}
+	slowest := Outlier{Phase: phase}
+	// finished has the length of the phase by the index of each boot that got through it.
+	finished := map[int]float64{}
+	for i := range boots {
+		r := &boots[i].Run
+		at := slices.IndexFunc(r.Phases, func(p phases.Phase) bool { return p.Name == phase })
+		if at < 0 || len(r.Includes[phase]) > 0 {
+			continue // The log does not show this phase by itself.
+		}
+		length := r.Phases[at].End.Sub(r.Phases[at].Start)
+		if length > slowest.Length {
+			slowest.Boot, slowest.Length = i, length
+		}
+		// The phase in which a boot fails, or its log ends, says nothing of how long that phase usually takes.
+		if r.Outcome == phases.Booted || at < len(r.Phases)-1 {
+			finished[i] = float64(length)
 		}
 	}
-	if len(lengths) < 2 {
+	delete(finished, slowest.Boot)
+	if len(finished) == 0 {
 		return Outlier{}, false
 	}
-	longest := slices.Max(lengths)
-	i := slices.Index(lengths, longest)
-	usual := stats.Median(slices.Delete(lengths, i, i+1))
-	return Outlier{Boot: owners[i], Phase: phase, Length: time.Duration(longest), Usual: time.Duration(usual)}, true
+	slowest.Usual = time.Duration(stats.Median(slices.Collect(maps.Values(finished))))
+	return slowest, true
 }

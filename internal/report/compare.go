@@ -22,7 +22,7 @@ func comparisonSection(c *incident.Comparison, names map[string]string) *section
 	}
 	s := &section{Title: "API-server boots side by side", Table: t}
 	if o := c.Outlier; o != nil {
-		s.Notes = append(s.Notes, fmt.Sprintf("The phase that differs most is %s: %s spent %s %s, and the median of the others is %s.",
+		s.Notes = append(s.Notes, fmt.Sprintf("The phase that differs most is %s: %s spent %s %s, and the median of the others that got through it is %s.",
 			o.Phase, names[c.Boots[o.Boot].Log], duration(o.Length), activity(phases.APIServer, o.Phase), duration(o.Usual)))
 	}
 	return s
