@@ -104,10 +104,14 @@ type Program struct {
 	Failed *Run `json:"failed,omitempty"`
 	// EarlierFailures counts the runs before it that failed to boot or crashed.
 	EarlierFailures int `json:"earlier_failures,omitzero"`
-	// SilentStops counts the runs before Last that logged neither a failure nor a shutdown. For a controller manager, a
-	// scheduler or etcd it is zero unless three of them came in a row, at most 15 minutes apart, in this log or in the
-	// earlier logs of its container. Where the kubelet has kept only one of three or more earlier runs, that one counts if
-	// it began at most 15 minutes before Last. For any other program but an API server it is always zero.
+	// SilentStops counts the runs before Last that logged neither a failure nor a shutdown, as after a kill.
+	//
+	// For an API server each such run counts. If its container has a log for each run, the stop counts in the log of
+	// the next run.
+	//
+	// For a controller manager, a scheduler or etcd it is zero unless three came in a row, at most 15 minutes apart, in
+	// this log or in the earlier logs of its container. Where the kubelet has kept only one of three or more earlier
+	// runs, that one counts if it began at most 15 minutes before Last. For any other program it is always zero.
 	SilentStops int `json:"silent_stops,omitzero"`
 }
 

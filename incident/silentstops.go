@@ -129,9 +129,33 @@ func restartsBefore(logName string) int {
 	return restarts
 }
 
-// runsAcrossLogs returns the runs of each steady component whose container has a log for each, in order of time.
-// The key is the index of the program in the latest of those logs.
+// runsAcrossLogs returns the series of runs in which to count silent stops, for the containers that have a log for each
+// run. The runs are in order of time, and the key is the index of the program in the log of the last.
 func runsAcrossLogs(r *Report) map[int][]Run {
+	found := map[int][]Run{}
+	for _, programs := range programsByContainer(r) {
+		var runs []Run
+		for _, i := range programs {
+			run := r.Findings[i].Program.Last
+			if run.Start.IsZero() && len(runs) > 0 {
+				runs = runs[:len(runs)-1] // A log that has no start may be the rest of the one before it, after a rotation.
+			}
+			runs = append(runs, run)
+			// Each stop of an API server counts by itself, so it is told where the next run starts.
+			if run.Component == phases.APIServer && !run.Start.IsZero() {
+				found[i] = slices.Clone(runs[max(0, len(runs)-2):])
+			}
+		}
+		if runs[0].Component != phases.APIServer {
+			found[programs[len(programs)-1]] = runs
+		}
+	}
+	return found
+}
+
+// programsByContainer returns the indexes of the control plane's programs that have one run in the log of a container.
+// Those of each container are in order of time.
+func programsByContainer(r *Report) [][]int {
 	containers := map[string]container{}
 	for i := range r.Logs {
 		if log := &r.Logs[i]; log.Pod != "" {
@@ -142,23 +166,13 @@ func runsAcrossLogs(r *Report) map[int][]Run {
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		_, inContainer := containers[f.Log]
-		if inContainer && f.Program != nil && f.Count == 1 && slices.Contains(steadyComponents, f.Program.Last.Component) {
+		if !inContainer || f.Program == nil || f.Count != 1 {
+			continue
+		}
+		if component := f.Program.Last.Component; component == phases.APIServer || slices.Contains(steadyComponents, component) {
 			programs = append(programs, i)
 		}
 	}
 	slices.SortStableFunc(programs, func(a, b int) int { return r.Findings[a].End.Compare(r.Findings[b].End) })
-
-	found := map[int][]Run{}
-	for _, same := range group.By(programs, func(i int) container { return containers[r.Findings[i].Log] }) {
-		var runs []Run
-		for _, i := range same {
-			run := r.Findings[i].Program.Last
-			if run.Start.IsZero() && len(runs) > 0 {
-				runs = runs[:len(runs)-1] // A log that has no start may be the rest of the one before it, after a rotation.
-			}
-			runs = append(runs, run)
-		}
-		found[same[len(same)-1]] = runs
-	}
-	return found
+	return group.By(programs, func(i int) container { return containers[r.Findings[i].Log] })
 }

@@ -2,6 +2,7 @@ package incident_test
 
 import (
 	"fmt"
+	"path"
 	"strings"
 	"testing"
 	"time"
@@ -39,12 +40,12 @@ func TestASchedulerThatKeepsStartingAnewIsAWarning(t *testing.T) {
 }
 
 // joinRuns returns the report on the logs of one container, numbered from first. The last is its current one.
-func joinRuns(t *testing.T, first int, texts ...string) *incident.Report {
+func joinRuns(t *testing.T, container string, first int, texts ...string) *incident.Report {
 	t.Helper()
 	var logs []*incident.Summary
 	for i, text := range texts {
-		s := summarize(t, fmt.Sprintf("kube-scheduler/%d.log", first+i), text)
-		s.Log.Pod, s.Log.Container, s.Log.Previous = "kube-scheduler-cp1", "kube-scheduler", i < len(texts)-1
+		s := summarize(t, fmt.Sprintf("%s/%d.log", container, first+i), text)
+		s.Log.Pod, s.Log.Container, s.Log.Previous = container+"-cp1", container, i < len(texts)-1
 		logs = append(logs, s)
 	}
 	return incident.Join(logs, nil)
@@ -68,7 +69,7 @@ func TestSilentStopsCountAcrossTheLogsOfAContainer(t *testing.T) {
 		"the last two, in order":  {3, []string{schedulerBoots(0) + at(30, orderly), schedulerBoots(60)}, 0},
 		"the last two, far apart": {3, []string{schedulerBoots(0), schedulerBoots(3600)}, 0},
 	} {
-		r, stops := joinRuns(t, tt.first, tt.logs...), 0
+		r, stops := joinRuns(t, "kube-scheduler", tt.first, tt.logs...), 0
 		for _, f := range ofKind(r, incident.KindProgram) {
 			stops += f.Program.SilentStops
 		}
@@ -76,7 +77,7 @@ func TestSilentStopsCountAcrossTheLogsOfAContainer(t *testing.T) {
 		equal(t, name+": a warning", r.Verdict == incident.VerdictWarn, tt.stops > 0)
 	}
 
-	r := joinRuns(t, 0, schedulerBoots(0), schedulerBoots(60), schedulerBoots(120), schedulerBoots(180))
+	r := joinRuns(t, "kube-scheduler", 0, schedulerBoots(0), schedulerBoots(60), schedulerBoots(120), schedulerBoots(180))
 	equal(t, "in a window with a stop", r.Between(morning.Add(30*time.Second), morning.Add(90*time.Second)).Verdict, incident.VerdictWarn)
 	equal(t, "since after the last", r.Between(morning.Add(181*time.Second), time.Time{}).Verdict, incident.VerdictOK)
 }
@@ -98,4 +99,36 @@ func TestASilentStopCountsOnlyInAWindowThatHasIt(t *testing.T) {
 	equal(t, "around it", r.Between(morning.Add(500*time.Second), morning.Add(700*time.Second)).Verdict, incident.VerdictWarn)
 	equal(t, "since before it", r.Between(morning, time.Time{}).Verdict, incident.VerdictWarn)
 	equal(t, "since after it", r.Between(morning.Add(700*time.Second), time.Time{}).Verdict, incident.VerdictOK)
+}
+
+func TestEachSilentStopOfAnAPIServerCountsInItsNextLog(t *testing.T) {
+	rest := func(second int) string {
+		return at(second, "I handler.go:286] Adding GroupVersion a.example.com v1 to ResourceManager")
+	}
+	for name, tt := range map[string]struct {
+		logs []string
+		// stops has the count of each log that has any.
+		stops map[string]int
+	}{
+		"killed once":           {[]string{apiServerBoots(0), apiServerBoots(600)}, map[string]int{"1.log": 1}},
+		"killed twice":          {[]string{apiServerBoots(0), apiServerBoots(600), apiServerBoots(9000)}, map[string]int{"1.log": 1, "2.log": 1}},
+		"killed, then in order": {[]string{apiServerBoots(0), apiServerBoots(600) + shutsDown(900), apiServerBoots(910)}, map[string]int{"1.log": 1}},
+		"in order":              {[]string{apiServerBoots(0) + shutsDown(500), apiServerBoots(600)}, map[string]int{}},
+		"parts of one run":      {[]string{apiServerBoots(0), rest(600)}, map[string]int{}},
+		"in order, in its rest": {[]string{apiServerBoots(0), rest(300) + shutsDown(500), apiServerBoots(600)}, map[string]int{}},
+		"side by side":          {[]string{apiServerBoots(0) + rest(700), apiServerBoots(600) + rest(800)}, map[string]int{}},
+	} {
+		r, stops := joinRuns(t, "kube-apiserver", 0, tt.logs...), map[string]int{}
+		for _, f := range ofKind(r, incident.KindProgram) {
+			if f.Program.SilentStops > 0 {
+				stops[path.Base(f.Log)] = f.Program.SilentStops
+			}
+		}
+		equal(t, name+": stops", stops, tt.stops)
+		equal(t, name+": a warning", r.Verdict == incident.VerdictWarn, len(tt.stops) > 0)
+	}
+
+	r := joinRuns(t, "kube-apiserver", 0, apiServerBoots(0), apiServerBoots(600))
+	equal(t, "around it", r.Between(morning.Add(500*time.Second), morning.Add(700*time.Second)).Verdict, incident.VerdictWarn)
+	equal(t, "since after it", r.Between(morning.Add(601*time.Second), time.Time{}).Verdict, incident.VerdictOK)
 }

@@ -127,6 +127,11 @@ func TestShortNames(t *testing.T) {
 		write(t, dir, name, text)
 	}
 	triage(t, "", dir).says(t, "[kube-system/etcd-cp1:", "[kube-system/web-1/sidecar:1]", "[kube-system/kube-scheduler-cp1 (previous):")
+	for _, name := range []string{"kube-system/kube-scheduler-cp1 (previous)", "Kube-Scheduler-cp1 (previous)", "kube-scheduler-cp1/ks/0.log"} {
+		r := triage(t, "", dir, "-log", name)
+		r.says(t, filepath.Join("ks", "0.log")+"\n")
+		r.lacks(t, "2 logs")
+	}
 }
 
 func TestAQuietVerdictOwnsUpToUnexplainedErrors(t *testing.T) {

@@ -1,6 +1,12 @@
 package main
 
-import "testing"
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
 
 // These tests are about what the report says of how a fault went on. Their lines are model-labelled.
 
@@ -30,32 +36,77 @@ func TestAFaultThatComesBackBrieflyIsNotToldAsOver(t *testing.T) {
 	triage(t, record(-3600, fails)+twice+record(3600, tick)).says(t, "2 times from 08:00:00 to 08:00:30; the log ends 59 min 30 s later")
 }
 
+const serverRefuses = `E a.go:1] Get "https://127.0.0.1:6443/api/v1/pods": dial tcp 127.0.0.1:6443: connect: connection refused`
+
+func serverStarts(second int) string {
+	return record(second, "I options.go:263] external host was not specified, using 192.0.2.1")
+}
+
+func serverBoots(second int) string {
+	return serverStarts(second) + record(second+1, "I secure_serving.go:211] Serving securely on [::]:6443") +
+		record(second+2, "I a.go:1] all system priority classes are created successfully or already exist.")
+}
+
+func serverStops(second int) string {
+	return record(second, "I controller.go:128] Shutting down kubernetes service endpoint reconciler")
+}
+
 func TestTheStartNearestToItsEndEndsAnOutage(t *testing.T) {
-	const refused = `E a.go:1] Get "https://127.0.0.1:6443/api/v1/pods": dial tcp 127.0.0.1:6443: connect: connection refused`
-	boots := func(second int) string {
-		return record(second, "I options.go:263] external host was not specified, using 192.0.2.1") +
-			record(second+1, "I secure_serving.go:211] Serving securely on [::]:6443") +
-			record(second+2, "I a.go:1] all system priority classes are created successfully or already exist.")
-	}
-	stops := func(second int) string {
-		return record(second, "I controller.go:128] Shutting down kubernetes service endpoint reconciler")
-	}
 	dir := t.TempDir()
-	write(t, dir, "api.log", boots(0)+stops(600)+boots(610)+stops(615)+boots(630)+record(700, tick))
-	write(t, dir, "client.log", eachSecond(600, 630, refused))
+	write(t, dir, "api.log", serverBoots(0)+serverStops(600)+serverBoots(610)+serverStops(615)+serverBoots(630)+record(700, tick))
+	write(t, dir, "client.log", eachSecond(600, 630, serverRefuses))
 	r := triage(t, "", dir)
 	r.says(t, "08:10:30  end ")
 	r.lacks(t, "08:10:10  end ")
 
-	write(t, dir, "client.log", eachSecond(600, 611, refused))
+	write(t, dir, "client.log", eachSecond(600, 611, serverRefuses))
 	r = triage(t, "", dir)
 	r.says(t, "08:10:10  end ")
 	r.lacks(t, "08:10:30  end ")
 
 	// A run that stopped silently long before is not the one whose shutdown began the outage.
 	const portBusy = `E run.go:72] "command failed" err="failed to listen on 0.0.0.0:6443: bind: address already in use"`
-	write(t, dir, "api.log", boots(-7200)+boots(0)+stops(600)+record(605, portBusy)+boots(610)+record(700, tick))
-	triage(t, "", dir).lacks(t, "as at a kill")
+	write(t, dir, "api.log", serverBoots(-7200)+serverBoots(0)+serverStops(600)+record(605, portBusy)+serverBoots(610)+record(700, tick))
+	r = triage(t, "", dir)
+	r.lacks(t, "as at a kill")
+	r.says(t, "WARN  kube-apiserver stopped with no shutdown record")
+}
+
+// The kubelet keeps each run in a file of its own, and each edit of the manifest gives the pod another directory.
+func TestAKillIsToldBeforeTheFailedBootsThatFollowIt(t *testing.T) {
+	const noFile = `E run.go:72] "command failed" err="open policy.yaml: no such file or directory"`
+	dir := t.TempDir()
+	for uid, log := range map[string]string{
+		"aaaaaaaa11": serverBoots(0) + record(599, tick),
+		"bbbbbbbb22": serverStarts(605) + record(606, noFile),
+		"cccccccc33": serverBoots(620) + record(700, tick),
+	} {
+		container := filepath.Join(dir, "pods", "kube-system_kube-apiserver-cp1_"+uid, "kube-apiserver")
+		if err := os.MkdirAll(container, 0o700); err != nil {
+			t.Fatal(err)
+		}
+		write(t, container, "0.log", log)
+	}
+	write(t, dir, "client.log", eachSecond(600, 620, serverRefuses))
+	const failedRun = "kube-system/kube-apiserver-cp1/bbbbbbbb/0.log"
+	r := triage(t, "", dir)
+	r.says(t, "08:10:05  cause   kube-apiserver starts again; its run before just stops, as at a kill  ["+failedRun+":1]",
+		"08:10:06  cause   kube-apiserver exited: open policy.yaml", "08:10:20  end     kube-apiserver starts  [")
+	r.lacks(t, "no shutdown record")
+
+	triage(t, "", dir, "-log", failedRun).says(t, "_bbbbbbbb22", "failed to boot")
+}
+
+func TestARetryIntervalIsNotTheLongestWait(t *testing.T) {
+	const retries = `{"level":"warn","ts":"2026-03-14T08:00:%02d.000Z","caller":"etcdserver/v3_server.go:897",` +
+		`"msg":"waiting for ReadIndex response took too long, retrying","sent-request-id":7,"retry-timeout":"500ms"}` + "\n"
+	var log strings.Builder
+	for second := range 40 {
+		fmt.Fprintf(&log, retries, second)
+	}
+	r := triage(t, log.String())
+	r.says(t, "for 500 ms or more")
+	r.lacks(t, "up to")
 }
 
 func TestABootWhoseLogIsCutIsNotSaidToHang(t *testing.T) {

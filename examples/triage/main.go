@@ -75,14 +75,20 @@ type config struct {
 	// since and until narrow the report to a time, and only to the logs whose names match it.
 	since, until moment
 	only         *regexp.Regexp
+	onlyAsTyped  string
 }
 
 // picks reports whether -log lets a log through. It matches the path, and the short name that the report shows.
 func (cfg *config) picks(log source.Log) bool {
-	return cfg.only == nil || cfg.only.MatchString(log.Name) || cfg.only.MatchString(path.Join(log.Namespace, log.Pod, log.Container))
+	if cfg.only == nil || cfg.only.MatchString(log.Name) || cfg.only.MatchString(path.Join(log.Namespace, log.Pod, log.Container)) {
+		return true
+	}
+	// As a regular expression, "kube-system/etcd-cp1 (previous)" would not even match itself.
+	return report.MayBeShownAs(&incident.LogInfo{Name: log.Name, Origin: log.Origin}, cfg.onlyAsTyped)
 }
 
 func (cfg *config) setOnly(pattern string) (err error) {
+	cfg.onlyAsTyped = pattern
 	cfg.only, err = regexp.Compile("(?i)" + pattern)
 	if err != nil {
 		return errors.New(`want a part of a log's name, or a regular expression such as "etcd|apiserver"`)

@@ -39,7 +39,9 @@ func describeCondition(v *view, f *incident.Finding, oneOfSeveral bool) string {
 	}
 	add(c.Reason != "" && c.NotAfter.IsZero(), reason)
 	add(!c.NotAfter.IsZero(), "expired on "+c.NotAfter.Format("2006-01-02 15:04:05 -07:00"))
-	add(c.Longest >= slowEnough, "up to "+duration(c.Longest))
+	onlyRetried := c.Kind == health.EtcdSlowApply && c.Longest == readRetry
+	add(onlyRetried, "for "+duration(c.Longest)+" or more")
+	add(c.Longest >= slowEnough && !onlyRetried, "up to "+duration(c.Longest))
 	add(c.HeldBy != "", "held by "+cmp.Or(holderNames[c.HeldBy], c.HeldBy.String()))
 	add(c.AtBoot, "from the start of its program")
 	add(c.AtShutdown, "during a shutdown")
@@ -74,3 +76,8 @@ func withoutDigits(text string) string {
 
 // slowEnough is the least duration that is worth a mention.
 const slowEnough = 100 * time.Millisecond
+
+// readRetry is how long etcd waits before it asks its leader again. Its record does not say how long the read took in all:
+//
+//	{"msg":"waiting for ReadIndex response took too long, retrying","retry-timeout":"500ms"}
+const readRetry = 500 * time.Millisecond

@@ -19,7 +19,7 @@ var faultNames = map[health.Kind]string{
 	health.EtcdElection:        "etcd elected a new leader",
 	health.EtcdTimeout:         "Calls to etcd timed out",
 	health.EtcdDialFailed:      "etcd could not be reached",
-	health.EtcdPeerUnreachable: "An etcd member could not be reached",
+	health.EtcdPeerUnreachable: "etcd could not talk to a peer",
 	health.EtcdSlowDisk:        "etcd's disk was slow",
 	health.EtcdLateHeartbeat:   "etcd's heartbeats were late",
 	health.EtcdSlowApply:       "etcd was slow to answer",

@@ -3,6 +3,7 @@ package report
 import (
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/klogparse/klogparse/incident"
@@ -42,6 +43,13 @@ func shortLogNames(logs []incident.LogInfo) map[string]string {
 	return short
 }
 
+// MayBeShownAs reports whether a report could show a log under some name, in either case, with or without its namespace.
+func MayBeShownAs(log *incident.LogInfo, name string) bool {
+	return slices.ContainsFunc(namesOf(log, true), func(shown string) bool {
+		return strings.EqualFold(name, shown) || strings.EqualFold(log.Namespace+"/"+name, shown)
+	})
+}
+
 func podOf(log *incident.LogInfo) string { return path.Join(log.Namespace, log.Pod) }
 
 // mainContainers returns the container that each pod's name stands for: its only one, or the one that it is named after,
@@ -65,7 +73,7 @@ func mainContainers(logs []incident.LogInfo) map[string]string {
 func namesOf(log *incident.LogInfo, isMain bool) []string {
 	var names []string
 	if log.Pod != "" {
-		pod, run := podOf(log), ""
+		pod, run, file := podOf(log), "", path.Base(filepath.ToSlash(log.Name))
 		if log.Previous {
 			run = " (previous)"
 		}
@@ -74,7 +82,13 @@ func namesOf(log *incident.LogInfo, isMain bool) []string {
 		}
 		if log.Container != "" {
 			// A container can have several earlier runs, which its files 0.log and 1.log tell apart.
-			names = append(names, pod+"/"+log.Container+run, pod+"/"+log.Container+"/"+path.Base(filepath.ToSlash(log.Name)))
+			names = append(names, pod+"/"+log.Container+run, pod+"/"+log.Container+"/"+file)
+		}
+		if uid := shortUID(log); uid != "" {
+			if isMain {
+				names = append(names, path.Join(pod, uid, file))
+			}
+			names = append(names, path.Join(pod, uid, log.Container, file))
 		}
 	}
 	// The name of a member of an archive is ARCHIVE!PATH.
@@ -90,6 +104,17 @@ func namesOf(log *incident.LogInfo, isMain bool) []string {
 		}
 	}
 	return append(names, name)
+}
+
+// shortUID returns the start of the pod's UID in the path of a log, or "". That tells apart the pods of one name, for a
+// static pod gets a new UID with each change to its manifest:
+//
+//	kube-system_etcd-cp1_030cc92d5e4b4f0a9d1c7e2f6a8b3c41/etcd/0.log
+func shortUID(log *incident.LogInfo) string {
+	const shown = 8
+	_, uid, _ := strings.Cut(filepath.ToSlash(log.Name), log.Namespace+"_"+log.Pod+"_")
+	uid, _, _ = strings.Cut(uid, "/")
+	return uid[:min(len(uid), shown)]
 }
 
 // programOfStream returns the container or unit in the name of a stream:

@@ -33,13 +33,15 @@ func (v *clusterView) others() *section {
 // leftOver returns the findings that count and that no incident tells the whole of.
 func (v *clusterView) leftOver() []*incident.Finding {
 	explained := map[int]bool{}
-	restarted := map[string]bool{} // the logs of API servers whose restart is an incident
+	restarted := map[string]bool{} // the logs of API servers whose silent stop an incident tells
 	for _, in := range v.report.Incidents {
 		for _, i := range slices.Concat(in.Signs, in.Effects) {
 			f := &v.report.Findings[i]
 			explained[i] = explained[i] || !outlasts(f, &in)
-			if in.Cause == incident.CauseAPIServerDown && len(f.Runs) > 0 {
-				restarted[f.Log] = true
+		}
+		if in.Cause == incident.CauseAPIServerDown {
+			for _, s := range v.causeSteps(&in) {
+				restarted[s.silentStopIn] = true
 			}
 		}
 	}

@@ -62,6 +62,9 @@ func (v *clusterView) causeSteps(in *incident.Incident) []step {
 		if t := topicOf(&v.report.Findings[ref.Finding]); t != topicRun {
 			return string(t)
 		}
+		if v.followsSilentStop(in, ref) {
+			return ref.Text + " after a silent stop"
+		}
 		return ref.Text
 	}
 	var steps []step
@@ -80,6 +83,9 @@ func (v *clusterView) causeSteps(in *incident.Incident) []step {
 		if topicOf(f) == topicRun {
 			s.Text, s.Quote, s.findings = v.tellOfServer(in, ref), "", []*incident.Finding{f}
 			s.isExit = failedAt(f, ref) != nil
+			if v.followsSilentStop(in, ref) {
+				s.silentStopIn = ref.Log
+			}
 			switch started := startedAt(f, ref); {
 			case started == nil:
 			case !failsDuring(in, started) && !in.Ongoing:
@@ -95,7 +101,7 @@ func (v *clusterView) causeSteps(in *incident.Incident) []step {
 	// A server's own error or its kill says most, and then that it is back. Its shutdown says more than one more kind of error.
 	weight := func(s step) int {
 		switch {
-		case s.isExit, isCondition(s.findings[0], health.OOMKilled):
+		case s.isExit, s.silentStopIn != "", isCondition(s.findings[0], health.OOMKilled):
 			return -2
 		case s.Role == "end":
 			return -1

@@ -38,6 +38,8 @@ type step struct {
 	findings []*incident.Finding
 	// isExit is set if it quotes the error that etcd or an API server exited with.
 	isExit bool
+	// silentStopIn is the log of an API server whose start it tells, if the run before gave no reason for its end.
+	silentStopIn string
 }
 
 func (s *step) topic() topic { return topicOf(s.findings[0]) }
