@@ -35,6 +35,8 @@ type SettledOutage struct {
 //
 // It finds what [Outages] finds, in whatever order the events come, as long as the outages that it holds fit in 8 MiB,
 // which is some thousands. Past that it hands out the one that has gone longest without a call.
+//
+// The zero value has the default options.
 type OutageFinder struct {
 	gap time.Duration
 	// open has the outages of each webhook by time. They are more than the gap apart.
@@ -57,6 +59,9 @@ func NewOutageFinder(opts *OutageOptions) *OutageFinder {
 func (f *OutageFinder) Add(e Event) []SettledOutage {
 	if e.Kind != CallFailed {
 		return nil
+	}
+	if f.open == nil {
+		*f = *NewOutageFinder(nil)
 	}
 	f.added++
 	if e.Source == Dispatcher {

@@ -68,6 +68,7 @@ func Read(log string, r *klog.Reader, opts *Options) (*Summary, error) {
 }
 
 // A Summarizer makes the [Summary] of one log, record by record. It is not safe for concurrent use.
+// The zero value is for a log with no name, and has the default options.
 type Summarizer struct {
 	whole      logCounter
 	dispatcher dispatcher
@@ -93,8 +94,16 @@ func NewSummarizer(log string, opts *Options) *Summarizer {
 	}
 }
 
+// prepare makes the zero Summarizer ready. Any other has a limit.
+func (s *Summarizer) prepare() {
+	if s.conditions.limit == 0 {
+		*s = *NewSummarizer("", nil)
+	}
+}
+
 // Add takes the next record of the log. It may hold on to the memory of rec, but the [Summary] shares none with it.
 func (s *Summarizer) Add(rec klog.Record) {
+	s.prepare()
 	s.whole.add(&rec)
 	s.dispatcher.reset()
 	records, routes := []klog.Record{rec}, []route{s.dispatcher.route(&rec)}
@@ -107,6 +116,7 @@ func (s *Summarizer) Add(rec klog.Record) {
 // Finish ends the log and returns its summary. If reading stopped at a fault, readErr is that fault, and else nil.
 // The Summarizer must not be used afterwards.
 func (s *Summarizer) Finish(readErr error) *Summary {
+	s.prepare()
 	sum := &Summary{Log: s.whole.finish(), Runs: s.runs.finish()}
 	if readErr != nil {
 		sum.Log.Error = readErr.Error()

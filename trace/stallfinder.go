@@ -22,6 +22,8 @@ type SettledStall struct {
 // 10 s or 512 traces late. That holds for what an [Assembler] makes of a server's log. Where time goes back further, as
 // in logs that were joined, the stream is flushed and starts anew. When the traces held pass 32 MiB, it waits only for
 // those that are up to 10 s late, and if that is not enough it flushes the quietest streams.
+//
+// The zero value has the default options.
 type StallFinder struct {
 	finder *stall.Finder[*Trace]
 	added  int // counts the calls of Add
@@ -30,6 +32,14 @@ type StallFinder struct {
 // NewStallFinder returns a StallFinder that has seen no trace.
 func NewStallFinder(opts *StallOptions) *StallFinder {
 	return &StallFinder{finder: stall.NewFinder[*Trace](opts.window())}
+}
+
+// prepared returns the finder, which the zero StallFinder has yet to make.
+func (f *StallFinder) prepared() *stall.Finder[*Trace] {
+	if f.finder == nil {
+		f.finder = NewStallFinder(nil).finder
+	}
+	return f.finder
 }
 
 // Add takes the next trace and returns the stalls that it settles, usually none. It may keep t, which the caller
@@ -42,7 +52,7 @@ func (f *StallFinder) Add(t *Trace) []SettledStall {
 		return nil
 	}
 	m.Bytes = len(t.Stream) + len(t.RawFields) + sizeOf(asSpan(t))
-	return settled(f.finder.Add(t.Stream, &m))
+	return settled(f.prepared().Add(t.Stream, &m))
 }
 
 // Advance says that the log has been read up to logTime. It returns the stalls that ended
@@ -50,11 +60,11 @@ func (f *StallFinder) Add(t *Trace) []SettledStall {
 //
 // logTime is by the log's clock: it is the time of the latest record, plus the time since that record came.
 func (f *StallFinder) Advance(logTime time.Time) []SettledStall {
-	return settled(f.finder.Advance(logTime))
+	return settled(f.prepared().Advance(logTime))
 }
 
 // Flush returns the stalls among the traces that are held, ordered by their ends. The StallFinder stays usable.
-func (f *StallFinder) Flush() []SettledStall { return settled(f.finder.Flush()) }
+func (f *StallFinder) Flush() []SettledStall { return settled(f.prepared().Flush()) }
 
 func settled(found []stall.Stall[*Trace]) []SettledStall {
 	var stalls []SettledStall
