@@ -65,7 +65,7 @@ func programIn(log *LogInfo, r *phases.Run) string {
 
 // comparePrograms puts first the programs that are in the worst trouble.
 func comparePrograms(a, b Finding) int {
-	byLevel := cmp.Compare(slices.Index(levels, b.Level), slices.Index(levels, a.Level))
+	byLevel := cmp.Compare(b.Level.rank(), a.Level.rank())
 	return cmp.Or(byLevel, cmp.Compare(interest(&b.Program.Last), interest(&a.Program.Last)))
 }
 

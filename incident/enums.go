@@ -27,7 +27,8 @@ func (v Verdict) MarshalText() ([]byte, error) { return enum.Marshal(v) }
 // UnmarshalText accepts any text, since the set is open.
 func (v *Verdict) UnmarshalText(text []byte) error { return enum.Unmarshal(v, text) }
 
-// A Level is how grave a [Finding] is. The zero value is unknown, and more may be added.
+// A Level is how grave a [Finding] is. The zero value is unknown, and more may be added. A level that this release does
+// not know, as in a summary that a later one has stored, counts as [LevelWarn] for the verdict.
 type Level string
 
 const (
@@ -48,6 +49,23 @@ func (l Level) MarshalText() ([]byte, error) { return enum.Marshal(l) }
 
 // UnmarshalText accepts any text, since the set is open.
 func (l *Level) UnmarshalText(text []byte) error { return enum.Unmarshal(l, text) }
+
+// rank is greater for a graver level.
+func (l Level) rank() int {
+	switch l {
+	case LevelNote:
+		return 0
+	case LevelFail:
+		return 2
+	}
+	return 1
+}
+
+func graver(a, b Level) Level { return levelsByRank[max(a.rank(), b.rank())] }
+
+func milder(a, b Level) Level { return levelsByRank[min(a.rank(), b.rank())] }
+
+var levelsByRank = [...]Level{LevelNote, LevelWarn, LevelFail}
 
 // A Kind is what a [Finding] is about, and says which of its fields are set.
 // The zero value is unknown, and more may be added.

@@ -1,7 +1,6 @@
 package incident
 
 import (
-	"slices"
 	"time"
 
 	"github.com/klogparse/klogparse/admission"
@@ -34,7 +33,7 @@ type Finding struct {
 	// Part is the file that Pos is in, if the log is rotated.
 	Part string `json:"part,omitzero"`
 	// Evidence is up to eight records that it rests on, the most telling first.
-	Evidence []klog.Position `json:"evidence,omitempty"`
+	Evidence []Place `json:"evidence,omitempty"`
 	// Hint says what to check. Its wording may change.
 	Hint string `json:"hint,omitzero"`
 
@@ -59,6 +58,15 @@ type Finding struct {
 	Omitted *Omitted `json:"omitted,omitempty"`
 }
 
+// A Place is where a record is in the log of a [Finding].
+type Place struct {
+	_ [0]func()
+
+	klog.Position
+	// Part is the file that its Line is in, if the log is rotated. [Join] sets it.
+	Part string `json:"part,omitzero"`
+}
+
 // Omitted sums up the findings of one kind that a [Summary] had no room for.
 type Omitted struct {
 	_ [0]func()
@@ -76,19 +84,20 @@ type Omitted struct {
 const maxEvidence = 8
 
 // evidence returns the first known positions, without direct repeats.
-func evidence(positions ...klog.Position) []klog.Position {
-	var kept []klog.Position
+func evidence(positions ...klog.Position) []Place {
+	var kept []Place
 	for _, pos := range positions {
 		if len(kept) == maxEvidence {
 			break
 		}
-		if pos.Line == 0 {
+		isRepeat := len(kept) > 0 && kept[len(kept)-1].Position == pos
+		if pos.Line == 0 || isRepeat {
 			continue
 		}
 		if kept == nil {
-			kept = make([]klog.Position, 0, min(len(positions), maxEvidence))
+			kept = make([]Place, 0, min(len(positions), maxEvidence))
 		}
-		kept = slices.Compact(append(kept, pos))
+		kept = append(kept, Place{Position: pos})
 	}
 	return kept
 }

@@ -53,7 +53,7 @@ type Ref struct {
 
 	// Log is the name of its log.
 	Log string `json:"log"`
-	// Pos is where it starts.
+	// Pos is where it starts. For an audit event, Line is its own, and Offset is that of the record of foreign text that holds it.
 	Pos klog.Position `json:"pos"`
 	// Part is the file that Pos is in, if the log is rotated.
 	Part string `json:"part,omitzero"`

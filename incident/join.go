@@ -27,12 +27,13 @@ type Report struct {
 }
 
 // Join returns the report on some logs, which are taken to be of one cluster. The options are those that the logs were
-// read with, or nil. None of them changes the joining yet.
+// read with, or nil. None of them changes the joining yet. Each summary must be one that [Read] or a [Summarizer] has
+// returned, or its JSON decoded whole.
 //
 // A year or zone that one of them states settles those that the others had to guess, so times in the report may differ
 // from those in the summaries. The log of a pod that another of its name has followed is marked as Previous there.
 // Join does not change the summaries, but the report shares memory with them.
-func Join(logs []*Summary, _ *Options) *Report {
+func Join(logs []*Summary, opts *Options) *Report {
 	logs, replacedAt := withReplacedPods(settleClocks(logs))
 	logs = withComponentsOfContainers(logs)
 	r := &Report{Findings: make([]Finding, 0, likelyFindings(logs)), Logs: make([]LogInfo, len(logs)), Comparison: compareBoots(logs)}
@@ -94,9 +95,14 @@ func inLog(log *LogInfo, findings []Finding) {
 	for i := range findings {
 		f := &findings[i]
 		f.Log = log.Name
+		if len(log.Parts) > 0 {
+			f.Evidence = slices.Clone(f.Evidence) // The summary must stay as it is.
+			for j, at := range f.Evidence {
+				f.Evidence[j].Part = klog.PartAt(log.Parts, at.Position)
+			}
+		}
 		if len(f.Evidence) > 0 {
-			f.Pos = f.Evidence[0]
-			f.Part = klog.PartAt(log.Parts, f.Pos)
+			f.Pos, f.Part = f.Evidence[0].Position, f.Evidence[0].Part
 		}
 	}
 }
@@ -107,10 +113,3 @@ func findReadError(s *Summary) []Finding {
 	}
 	return []Finding{{Level: LevelFail, Kind: KindReadError, Subject: s.Log.Error, Start: s.Log.End}}
 }
-
-// levels are in order, the mildest first.
-var levels = []Level{LevelNote, LevelWarn, LevelFail}
-
-func graver(a, b Level) Level { return levels[max(slices.Index(levels, a), slices.Index(levels, b))] }
-
-func milder(a, b Level) Level { return levels[min(slices.Index(levels, a), slices.Index(levels, b))] }

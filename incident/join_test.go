@@ -115,3 +115,22 @@ func TestAPauseEndsAWaveOfInstalls(t *testing.T) {
 	}
 	equal(t, "waves", sizes, []int{3, 1})
 }
+
+func TestALevelOfALaterReleaseIsNotOK(t *testing.T) {
+	s := summarize(t, "a.log", apiServerBoots(0))
+	equal(t, "without it", incident.Join([]*incident.Summary{s}, nil).Verdict, incident.VerdictOK)
+	s.Findings = append(s.Findings, incident.Finding{Level: "critical", Kind: "flood"})
+	r := incident.Join([]*incident.Summary{s}, nil)
+	equal(t, "with it", r.Verdict, incident.VerdictWarn)
+	equal(t, "its level", only(t, r, "flood").Level, "critical")
+}
+
+func TestEachPlaceOfTheEvidenceNamesItsPart(t *testing.T) {
+	const noLeader = "E watcher.go:227] watch chan error: etcdserver: no leader"
+	older := at(0, noLeader)
+	s := summarize(t, "a.log", older+at(1, noLeader))
+	s.Log.Parts = []klog.Part{{Name: "a.log.1"}, {Name: "a.log", Offset: int64(len(older))}}
+	f := only(t, incident.Join([]*incident.Summary{s}, nil), incident.KindCondition)
+	equal(t, "parts", []string{f.Part, f.Evidence[0].Part, f.Evidence[1].Part}, []string{"a.log.1", "a.log.1", "a.log"})
+	equal(t, "in the summary", s.Findings[0].Evidence[0].Part, "")
+}

@@ -24,7 +24,7 @@ type weight [3]int64
 
 // weigh returns the weight of a finding, which is first its level and then two numbers of the caller's choice.
 func weigh(f *Finding, first, second int64) weight {
-	return weight{int64(slices.Index(levels, f.Level)), first, second}
+	return weight{int64(f.Level.rank()), first, second}
 }
 
 func (w *weight) compare(other *weight) int {

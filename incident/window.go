@@ -3,6 +3,8 @@ package incident
 import (
 	"slices"
 	"time"
+
+	"github.com/klogparse/klogparse/klog"
 )
 
 // Between returns the part of r that overlaps the time from since to until, with the verdict on that part. A zero time
@@ -10,7 +12,10 @@ import (
 //
 // Nothing is cut at the edges: a finding keeps its whole count, and an incident all of its findings. A finding that has
 // no time is kept too, since nothing says that it lies outside. So is a program whose run has not ended, since it
-// may well be running after its last record.
+// may well be running after its last record, and a component that has failed and not started again.
+// A program has the level of its last run here, as its earlier runs count only if they lie inside.
+//
+// A time that begins after the end of all the logs, or ends before their start, is never ok: nothing is known of it.
 func (r *Report) Between(since, until time.Time) *Report {
 	w := window{since, until}
 	part := &Report{Findings: []Finding{}, Incidents: []Incident{}, Logs: r.Logs, Comparison: r.Comparison}
@@ -26,13 +31,16 @@ func (r *Report) Between(since, until time.Time) *Report {
 
 	newIndex := make([]int, len(r.Findings))
 	acrossLogs := runsAcrossLogs(r)
+	stillDown := leftFailedBefore(r, since)
 	for i, f := range r.Findings {
 		hasSilentStop := w.hasSilentStop(&f, r.Findings[i+1:], acrossLogs[i])
-		if !inIncident[i] && !hasSilentStop && !w.shows(&f) {
+		isKept := inIncident[i] || hasSilentStop || stillDown[lastRunID(&f)] || w.shows(&f)
+		if !isKept {
 			continue
 		}
 		if f.Kind == KindProgram {
-			f.Level = runLevel(&f.Program.Last) // its earlier runs count by their own findings, if they lie inside
+			// Its earlier runs count by their own findings, if they lie inside. What Join has forgiven stays forgiven.
+			f.Level = milder(f.Level, runLevel(&f.Program.Last))
 		}
 		if hasSilentStop {
 			f.Level = graver(f.Level, LevelWarn)
@@ -44,7 +52,55 @@ func (r *Report) Between(since, until time.Time) *Report {
 		renumber(&part.Incidents[i], newIndex)
 	}
 	part.Verdict = verdict(part)
+	if part.Verdict == VerdictOK && !w.overlaps(timeOfAll(r.Logs)) {
+		part.Verdict = ""
+	}
 	return part
+}
+
+// timeOfAll returns the first and the last time in some logs.
+func timeOfAll(logs []LogInfo) (start, end time.Time) {
+	var all timeRange
+	for i := range logs {
+		all.include(logs[i].Start)
+		all.include(logs[i].End)
+	}
+	return all.start, all.end
+}
+
+// A runID tells a run from all others in a report.
+type runID struct {
+	log string
+	pos klog.Position
+}
+
+// lastRunID identifies the last run of a finding. It returns the zero value if the finding is about none.
+func lastRunID(f *Finding) runID {
+	if last := lastRunOf(f); last != nil {
+		return runID{f.Log, last.Pos}
+	}
+	return runID{}
+}
+
+// leftFailedBefore returns the runs with which a component has failed before some time, and that no other run has followed.
+// A component that is down logs nothing, so the time after that would otherwise look well.
+func leftFailedBefore(r *Report, since time.Time) map[runID]bool {
+	isFollowed := map[string]bool{}
+	for i := range r.Logs {
+		isFollowed[r.Logs[i].Name] = r.Logs[i].Previous
+	}
+	failed := map[runID]bool{}
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		if f.Program == nil || f.Level != LevelFail || isFollowed[f.Log] {
+			continue
+		}
+		// Any other program may be a Job's, which nobody expects back.
+		if last := &f.Program.Last; last.Component != "" && last.Failure != nil && last.End.Before(since) {
+			failed[lastRunID(f)] = true
+		}
+	}
+	return failed
 }
 
 // hasSilentStop reports whether a finding is a program that stopped inside w with no word, which no run's finding tells.

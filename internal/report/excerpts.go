@@ -26,8 +26,8 @@ func NewExcerpts(log *Log) *Excerpts {
 	x := &Excerpts{wanted: map[int64][]klog.Position{}, texts: map[klog.Position]string{}}
 	for _, s := range log.Sections {
 		for _, e := range s.Entries {
-			for _, pos := range e.At {
-				x.wanted[pos.Offset] = append(x.wanted[pos.Offset], pos)
+			for _, at := range e.At {
+				x.wanted[at.Offset] = append(x.wanted[at.Offset], at.Position)
 			}
 		}
 	}

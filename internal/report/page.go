@@ -176,9 +176,9 @@ func layOut(log *Log, excerpts *Excerpts, id string) pageLog {
 		for j, e := range s.Entries {
 			leadingChart := j == 0 && e.Chart != nil
 			pe := pageEntry{entry: e, ID: fmt.Sprintf("%s-%d-%d", added.ID, i+1, j+1), Open: !s.Folded || leadingChart, Rows: chartRows(e.Chart)}
-			for _, pos := range e.At {
-				if text, ok := excerpts.texts[pos]; ok {
-					pe.Excerpts = append(pe.Excerpts, pageExcerpt{log.axis.where(pos), text})
+			for _, at := range e.At {
+				if text, ok := excerpts.texts[at.Position]; ok {
+					pe.Excerpts = append(pe.Excerpts, pageExcerpt{log.axis.where(at.Position), text})
 				}
 			}
 			for _, m := range e.Marks {

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/klogparse/klogparse/incident"
-	"github.com/klogparse/klogparse/klog"
 )
 
 // A section is what is said about one topic. If it has no entries, only its notes and its verdict are printed.
@@ -48,9 +47,9 @@ type entry struct {
 	Text    string
 	Details []string
 	Chart   *chart
-	Where   string          // the first of At, in words
-	At      []klog.Position // of the records that it rests on
-	Marks   []mark          // for the timeline
+	Where   string           // the first of At, in words
+	At      []incident.Place // of the records that it rests on
+	Marks   []mark           // for the timeline
 
 	// log names the log of Where, in the report on several.
 	log string

@@ -1,0 +1,57 @@
+package incident_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/klogparse/klogparse/incident"
+)
+
+const crashes = "F main.go:1] out of luck"
+
+func TestAComponentThatIsLeftFailedCountsInALaterWindow(t *testing.T) {
+	working := summarize(t, "scheduler.log", schedulerBoots(0)+at(3600, "I a.go:1] tick"))
+	for name, tt := range map[string]struct {
+		log      string
+		previous bool
+		want     incident.Verdict
+	}{
+		"it stays down":             {apiServerBoots(0) + at(100, crashes), false, incident.VerdictFail},
+		"it is back":                {apiServerBoots(0) + at(100, crashes) + apiServerBoots(110) + at(3600, "I a.go:1] tick"), false, incident.VerdictOK},
+		"its container has gone on": {apiServerBoots(0) + at(100, crashes), true, incident.VerdictOK},
+		"it is no component":        {at(100, crashes), false, incident.VerdictOK},
+	} {
+		s := summarize(t, "other.log", tt.log)
+		s.Log.Previous = tt.previous
+		r := incident.Join([]*incident.Summary{working, s}, nil)
+		late := r.Between(morning.Add(30*time.Minute), time.Time{})
+		equal(t, name+": later", late.Verdict, tt.want)
+		if tt.want == incident.VerdictFail {
+			equal(t, name+": its run", only(t, failuresOf(late), incident.KindRun).Log, "other.log")
+		}
+		equal(t, name+": earlier", r.Between(time.Time{}, morning.Add(time.Minute)).Verdict, incident.VerdictOK)
+	}
+}
+
+func failuresOf(r *incident.Report) *incident.Report {
+	var failures incident.Report
+	for _, f := range r.Findings {
+		if f.Level == incident.LevelFail {
+			failures.Findings = append(failures.Findings, f)
+		}
+	}
+	return &failures
+}
+
+func TestAWindowOutsideTheLogsIsNotOK(t *testing.T) {
+	r := joinText(t, apiServerBoots(0)+at(600, "I a.go:1] tick"))
+	equal(t, "at their end", r.Between(morning.Add(600*time.Second), time.Time{}).Verdict, incident.VerdictOK)
+	equal(t, "after it", r.Between(morning.Add(601*time.Second), time.Time{}).Verdict, "")
+	equal(t, "before their start", r.Between(time.Time{}, morning.Add(-time.Second)).Verdict, "")
+}
+
+func TestAWindowMakesNoForgivenRunAFailure(t *testing.T) {
+	r := joinRuns(t, "kube-apiserver", 0, apiServerBoots(0)+at(100, crashes), apiServerBoots(400)+at(3600, "I a.go:1] tick"))
+	equal(t, "the whole", r.Verdict, incident.VerdictWarn)
+	equal(t, "a window on the whole", r.Between(morning, time.Time{}).Verdict, incident.VerdictWarn)
+}
