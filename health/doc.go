@@ -13,5 +13,9 @@
 // etcd, kine, the kubelet and kube-proxy, and also an audit log. The bodies in an audit log are never kept.
 // For a log that is still being written, [Monitor.Advance] hands out the conditions that have ended in silence.
 //
+// An audit log is foreign text, whose records have no time and may hold many events. To follow one, give its lines to
+// [klog.Parser.AppendEntry], which hands each out at once. [Monitor.Current] then shows what is open, and only a later
+// event or [Monitor.Flush] ends a condition.
+//
 // The strings of a result may hold anything that the log does, so escape them for a terminal or a page.
 package health

@@ -9,7 +9,8 @@ import (
 )
 
 // A Logger is a writer of log entries other than klog, known by the form of its lines or by their tag in a journal.
-// The zero value stands for klog itself and for plain text. More may be added.
+// The zero value stands for klog itself and for plain text, and prints as "unknown", as the zero value of every
+// such type does. A record is klog's if it has a Severity. More may be added.
 type Logger string
 
 // The loggers.

@@ -20,7 +20,7 @@ import (
 
 const manual = `Usage: follow [FLAGS] [FILE]
 
-Follow prints what a log shows as soon as no later line can change it: a failed webhook call or a
+Follow prints what a log shows once no later line is likely to change it: a failed webhook call or a
 denial within a second, a boot or a crash after 5 s to 2 minutes, and a condition when it has ended.
 A condition that goes on is announced as "open" after 10 to 20 s.
 

@@ -48,10 +48,10 @@ with -, triage reads standard input to its end.
 finding ends with its line, or with its byte if the log has lost its newlines.
 On a terminal the verdict is in colour, unless NO_COLOR is set.
 
-Exit status: 0; 1 if a file could not be read or written; 2 for bad usage;
-3 if -fail is set and a boot failed, a component crashed or a request was
-rejected; 3 if -fail-on is set and the verdict is that or worse, or nothing in
-the input was recognised.
+Exit status: 0; 1 if a file could not be read or written, or no log matches
+-log; 2 for bad usage; 3 if -fail is set and a boot failed, a component crashed
+or a request was rejected; 3 if -fail-on is set and the verdict is that or
+worse, or nothing in the input was recognised.
 `
 
 const (

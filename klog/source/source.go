@@ -89,8 +89,9 @@ func (l Log) Open(opts *klog.Options) (*klog.File, error) {
 // Walk calls visit for each log in the named file, directory or archive, in the order in which they are stored, but
 // with the runs of a container oldest first. Options may be nil.
 //
-// Walk returns the first error of visit, or the reason why there is nothing of that name. Any other fault belongs to
-// one file, which is visited as a Log that fails when it is opened or read, so that the rest is not lost.
+// Walk returns the first error of visit, or an error if nothing has that name or it is a directory with no files.
+// Any other fault belongs to one file, which is visited as a Log that fails when it is opened or read, so that the
+// rest is not lost.
 func Walk(name string, opts *Options, visit func(Log) error) error {
 	w := newWalker(opts)
 	if err := w.findNamed(name); err != nil {
