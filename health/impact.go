@@ -181,7 +181,7 @@ var kinds = map[Kind]kindRow{
 	},
 	LeaseLost: {
 		gap: shortGap, broken: once, momentary: true,
-		hint: "the cause is in the lease errors just before; a leader exits when it cannot renew in time",
+		hint: "look at any lease errors just before, and at the API server then; a leader exits when it cannot renew in time",
 	},
 
 	NetworkNotReady: {

@@ -47,6 +47,10 @@ func bootHint(r *Run) string {
 	if r.Failure != nil {
 		class, texts = r.Failure.Class, []string{r.Failure.Text, r.Failure.Cause.Text}
 	}
+	// "no space left on device" is also the error for too many inotify watches, which is of another class.
+	if class == phases.Storage && containsAny(strings.Join(texts, " "), []string{"no space left on device"}) {
+		return "the disk is full: free space or inodes on the file system that holds its data"
+	}
 	hint := cmp.Or(hintForError(texts...), ownBootHints[r.Component][class], bootHints[class])
 	// "kubelet.service: Main process exited, code=exited, status=255/n/a" is the failure only if the program logged none.
 	if hint == "" && r.Failure != nil && strings.Contains(r.Failure.Text, "ain process exited") {

@@ -17,6 +17,10 @@ var errorHints = []struct {
 		"the kubelet's own certificate has expired, which kubeadm certs neither lists nor renews: give it a new kubelet.conf",
 	},
 	{
+		[]string{"inotify_init: too many open files", "fsnotify watcher: too many open files"},
+		"the host has most likely run out of inotify instances: raise fs.inotify.max_user_instances, and else the limit on open files",
+	},
+	{
 		[]string{"is out the range of cluster cidr"},
 		"a Node's podCIDR lies outside --cluster-cidr: correct the flag, or delete the Node so that it registers anew",
 	},

@@ -106,6 +106,8 @@ func tellsOfExit(record *health.Evidence, r *Run) bool {
 		program := cmp.Or(string(r.Component), r.Program)
 		return program != "" && strings.Contains(unit, program)
 	}
-	// The line has only the unit's description, so its time is all that ties it to the run.
-	return isDated && strings.HasPrefix(record.Text, "Failed to start ") && strings.HasSuffix(strings.TrimSpace(record.Text), ".")
+	// The line has only the unit's description, so its time or its place is all that ties it to the run.
+	const linesOfExit = 4
+	isNear := isDated || record.Pos.Line-r.Failure.Pos.Line <= linesOfExit
+	return isNear && strings.HasPrefix(record.Text, "Failed to start ") && strings.HasSuffix(strings.TrimSpace(record.Text), ".")
 }

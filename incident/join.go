@@ -14,7 +14,8 @@ type Report struct {
 
 	// Verdict is the worst level of the findings and incidents. With none above a note, it is ok if something
 	// booted, else unknown. A boot does not count if its log ends just after it, in errors that keep coming and
-	// did not begin with the start of its program. Nor does that of a standby whose last record is an error.
+	// did not begin with the start of its program. Nor does that of a standby whose last record is an error, or of a
+	// leader whose last record is an error about its lease.
 	Verdict Verdict `json:"verdict"`
 	// Findings are those of all the logs, log by log. [Kind] gives their order within a log, where one is promised.
 	Findings []Finding `json:"findings"`

@@ -71,6 +71,9 @@ func endsInErrors(program *Finding, logStart time.Time, following []Finding) boo
 		if isStandby && isLastWord(c, run) {
 			return true // A standby shows that it works only by its silence.
 		}
+		if c.Kind == health.LeaseFailing && isLastWord(c, run) {
+			return true // The log may be cut in the seconds before a leader gives up.
+		}
 	}
 	return false
 }

@@ -27,6 +27,8 @@ func TestABootThatEndsInErrorsIsNoEvidenceForOK(t *testing.T) {
 		"errors long after the boot": {at(0, booted) + every(60, 62, unknown), incident.VerdictOK},
 		"a standby's last record":    {at(0, campaigns) + at(600, leaseTimesOut), ""},
 		"a standby's earlier record": {at(0, campaigns) + at(600, leaseTimesOut) + at(700, "I a.go:1] tick"), incident.VerdictOK},
+		"a leader's last record":     {schedulerBoots(0) + at(600, leaseTimesOut), ""},
+		"a leader's earlier record":  {schedulerBoots(0) + at(600, leaseTimesOut) + at(700, "I a.go:1] tick"), incident.VerdictOK},
 		"errors since the start":     {apiServerBoots(0) + every(4, 6, unknown), incident.VerdictOK},
 		"errors and then a shutdown": {at(0, booted) + every(1, 3, unknown) + shutsDown(4), incident.VerdictOK},
 	} {

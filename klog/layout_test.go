@@ -133,6 +133,7 @@ var layouts = []struct {
 	{"GitHub Actions", "e2e Dump logs", prefixed("e2e\tDump logs\t", "2006-01-02T15:04:05.0000000Z", " ")},
 	{"Jenkins", "", prefixed("[", "2006-01-02T15:04:05.000Z", "] ")},
 	{"bare clock", "", prefixed("", time.TimeOnly, "  ")},
+	{"a 12-hour clock", "", perLine(func(line string, _ int, t time.Time) string { return t.Format("1/2/2006 3:04:05 PM ") + line })},
 	{"grep -n", "", perLine(func(line string, n int, _ time.Time) string { return fmt.Sprint(n, ":", line) })},
 	{"cat -n", "", perLine(func(line string, n int, _ time.Time) string { return fmt.Sprintf("%6d\t%s", n, line) })},
 	{"quoted", "", prefixed("> ", "", "")},

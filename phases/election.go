@@ -20,6 +20,8 @@ type election struct {
 	// attempts are the latest that failed, and lastError is the time of the last.
 	attempts  clues
 	lastError time.Time
+	// errorSite is the key under which the run counts those errors.
+	errorSite uint64
 	// lapse is the record which says that the lease could not be renewed.
 	lapse Evidence
 }
@@ -68,6 +70,9 @@ func campaignsAgain(run *runState, m *match) bool {
 func noteAcquired(run *runState, m *match) {
 	noteLease(run, m)
 	noteReady(run, m)
+	if run.election.attempts != nil {
+		run.errors.forget(run.election.errorSite) // They are over, and a later one must not seem to have lasted since the boot.
+	}
 	run.election.attempts, run.Waiting.Lease = nil, ""
 }
 
@@ -80,7 +85,7 @@ func noteLeaseError(run *runState, m *match) {
 	if run.has(campaigning) && m.rec.Time.Sub(run.reached[campaigning].Time) < leaseRetry {
 		run.election.refused = true
 	}
-	run.election.lastError = m.rec.Time
+	run.election.lastError, run.election.errorSite = m.rec.Time, siteKey(&m.rec, m.message)
 	run.election.attempts.add(m)
 }
 

@@ -117,6 +117,10 @@ var rules = []rule{
 	{name: "kubelet may not list one kind", log: registered + at(listForbidden, 2, 9, 20), want: "kubelet booted ready"},
 	{name: "lease cannot be created", log: campaign + at("E error initially creating leader election record: no-namespace", 40, 43), want: "kube-scheduler incomplete 2×unknown:no-namespace"},
 	{name: "lease goes to a faster replica", log: campaign + "40 E Failed to update lock: the object has been modified", want: "kube-scheduler booted"},
+	{name: "lease errors before it leads and long after", log: managing + "2 attempting to acquire leader lease kube-system/kube-controller-manager...\n" +
+		"7 E leaderelection.go error retrieving resource lock kube-system/kube-controller-manager: EOF\n" +
+		"30 successfully acquired lease kube-system/kube-controller-manager\n" +
+		"230 E leaderelection.go error retrieving resource lock kube-system/kube-controller-manager: EOF", want: "kube-controller-manager booted ready"},
 	{name: "a lease of its own", log: scheduling + "2 attempting to acquire leader lease a/mine...\n3 successfully acquired lease a/mine", want: "kube-scheduler booted ready"},
 
 	{name: "errors long after it began to serve", log: served + at(listSecrets, 900, 910, 920), want: "kube-apiserver unknown 3×storage:bad-key"},

@@ -3,6 +3,7 @@ package phases
 import (
 	"cmp"
 	"hash/maphash"
+	"slices"
 	"time"
 
 	"github.com/klogparse/klogparse/klog"
@@ -88,6 +89,11 @@ func (t *tally) count(key uint64, blocks bool, at time.Time) *errorSite {
 	site.count++
 	site.last = at
 	return site
+}
+
+// forget drops the errors of a key.
+func (t *tally) forget(key uint64) {
+	t.sites = slices.DeleteFunc(t.sites, func(site errorSite) bool { return site.key == key })
 }
 
 // find returns the site of a key, or an empty one. If the tally is full, that takes the place of the quietest site.

@@ -132,3 +132,22 @@ func TestFailedListsAreNotToldBesideTheirReason(t *testing.T) {
 	r.says(t, "A permission was missing (a)")
 	r.lacks(t, "Lists and watches failed")
 }
+
+func TestTheHintOfAFailureFitsItsError(t *testing.T) {
+	for fatal, hint := range map[string]string{
+		"failed to save Raft hard state and entries: no space left on device": "the disk is full",
+		"Failed to start cAdvisor: inotify_init: too many open files":         "fs.inotify.max_user_instances",
+	} {
+		triage(t, record(0, "F a.go:1] "+fatal)).says(t, hint)
+	}
+	triage(t, record(0, "F a.go:1] inotify_add_watch /sys/fs/cgroup: no space left on device")).lacks(t, "the disk is full")
+}
+
+func TestSystemdsUndatedLineAfterAnExitIsExplained(t *testing.T) {
+	const exit = `3月 14 08:00:00 n1 k3s[90]: time="2026-03-14T08:00:00Z" level=info msg="Starting k3s v1.34.1+k3s1 (0a1b2c3d)"
+3月 14 08:00:00 n1 k3s[90]: time="2026-03-14T08:00:00Z" level=fatal msg="starting kubernetes: out of luck"
+`
+	const failed = "3月 14 08:00:00 n1 systemd[1]: Failed to start Lightweight Kubernetes.\n"
+	triage(t, exit+failed).lacks(t, "nothing explains")
+	triage(t, exit+strings.Repeat("3月 14 08:00:00 n1 cron[7]: tick\n", 9)+failed).says(t, "nothing explains")
+}

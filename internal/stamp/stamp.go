@@ -188,7 +188,30 @@ func scanCounter(s string) (Stamp, int) {
 	if n == 0 || isAddress {
 		return Stamp{}, 0
 	}
+	if ascii.HasShape(s[max(0, n-len("0:00:00 ")):], "0:00:00 ") {
+		n += halfOfDayLen(s[n:])
+	}
 	return Stamp{s[:n], Counter}, n
+}
+
+// halfOfDayLen returns the length of the AM or PM that s starts with, with one separator, or 0. In text that was copied
+// from Rancher's viewer, the line follows with no space:
+//
+//	4/11/2017 12:17:46 AMI0411 05:17:46.485121       1 leaderelection.go:247] lock is held
+func halfOfDayLen(s string) int {
+	const n = len("AM")
+	if !strings.HasPrefix(s, "AM") && !strings.HasPrefix(s, "PM") {
+		return 0
+	}
+	switch rest := s[n:]; {
+	case rest == "":
+	case ascii.IsSpace(rest[0]):
+		return n + 1
+	case ascii.HasShape(rest, "?0000 00:"), ascii.HasShape(rest, "Trace[0"):
+	case 'A' <= rest[0] && rest[0] <= 'Z':
+		return 0 // It may be the start of a word, such as AMQP or PMTU.
+	}
+	return n
 }
 
 // Time returns the time of a stamp that states a date, in UTC, and else the zero time.
