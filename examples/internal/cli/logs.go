@@ -57,8 +57,13 @@ func (f *Finder) Logs(args []string, stdin io.Reader) iter.Seq2[source.Log, erro
 	return func(yield func(source.Log, error) bool) {
 		opts := f.Options
 		opts.Stdin, opts.PassedOver = stdin, f.count
+		roots := directoriesAmong(args)
 		for _, name := range Names(args) {
 			err := source.Walk(name, &opts, func(log source.Log) error {
+				if linksIntoAnother(log.Name, name, roots) {
+					f.duplicates++
+					return nil
+				}
 				f.found = true
 				if !yield(log, nil) {
 					return stopped
