@@ -17,7 +17,7 @@ const (
 	EtcdSlowApply       Kind = "etcd-slow-apply"       // requests, or the wait for a read index, took too long
 	EtcdFull            Kind = "etcd-full"             // the database has reached its quota
 	EtcdClockSkew       Kind = "etcd-clock-skew"       // a member's clock differs from this one's; Subject is its id
-	EtcdDataReset       Kind = "etcd-data-reset"       // a member restarted with its data emptied or restored, which shows if one log has both runs; Subject is its id
+	EtcdDataReset       Kind = "etcd-data-reset"       // a member restarted with its data emptied or restored, which shows only with the run before; Subject is its id
 	SlowSQL             Kind = "slow-sql"              // kine's queries took over a second
 )
 

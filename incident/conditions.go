@@ -21,6 +21,7 @@ type conditionCollector struct {
 	// unexplainedErrors counts the conditions of errors that no table knows.
 	unexplainedErrors int
 	retries           retryFinder
+	terms             termFinder
 }
 
 func (c *conditionCollector) add(records []klog.Record, routes []route) {
@@ -28,6 +29,7 @@ func (c *conditionCollector) add(records []klog.Record, routes []route) {
 		if conditions := c.monitor.Add(*rec); conditions != nil {
 			c.take(conditions)
 		}
+		c.terms.add(rec)
 		if reason := c.monitor.Harmless(); reason != "" && rec.Severity >= klog.Warning {
 			c.countHarmless(reason, rec)
 		}
@@ -56,11 +58,7 @@ func (c *conditionCollector) take(conditions []health.Condition) {
 		if isNew {
 			k.limit = c.limit
 		}
-		f := Finding{
-			// An impact that a later release has added is not taken for harmless.
-			Level: cmp.Or(impactLevels[found.Impact], LevelWarn),
-			Kind:  KindCondition, Subject: found.Subject, Count: found.Count, Start: found.Start, End: found.End,
-		}
+		f := bareFinding(found)
 		if found.Kind == health.Unexplained && found.First.Level >= klog.Error {
 			c.unexplainedErrors++
 			if c.unexplainedErrors == manyErrors {
@@ -71,6 +69,15 @@ func (c *conditionCollector) take(conditions []health.Condition) {
 			f.Condition = new(*found)
 			k.keep(&f, w, describeCondition)
 		}
+	}
+}
+
+// bareFinding returns as much of the finding of a condition as it takes to decide whether it is kept.
+func bareFinding(c *health.Condition) Finding {
+	return Finding{
+		// An impact that a later release has added is not taken for harmless.
+		Level: cmp.Or(impactLevels[c.Impact], LevelWarn),
+		Kind:  KindCondition, Subject: c.Subject, Count: c.Count, Start: c.Start, End: c.End,
 	}
 }
 

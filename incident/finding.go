@@ -116,7 +116,7 @@ type Program struct {
 	// SilentStops counts the runs before Last that logged neither a failure nor a shutdown, as after a kill.
 	//
 	// For an API server each such run counts. If its container has a log for each run, the stop counts in the log of
-	// the next run.
+	// the next run, provided that this has times.
 	//
 	// For a controller manager, a scheduler or etcd it is zero unless three came in a row, at most 15 minutes apart, in
 	// this log or in the earlier logs of its container. Where the kubelet has kept only one of three or more earlier

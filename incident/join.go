@@ -32,11 +32,12 @@ type Report struct {
 // returned, or its JSON decoded whole.
 //
 // A year or zone that one of them states settles those that the others had to guess, so times in the report may differ
-// from those in the summaries. The log of a pod that another of its name has followed is marked as Previous there.
+// from those in the summaries. The log of a pod that another of its name has followed is marked as Previous there,
+// and so is one that is named like etcd-previous.log and has an etcd.log beside it.
 // Join does not change the summaries, but the report shares memory with them.
 func Join(logs []*Summary, opts *Options) *Report {
-	logs, replacedAt := withReplacedPods(settleClocks(logs))
-	logs = withComponentsOfContainers(logs)
+	logs, replacedAt := withReplacedPods(withSavedPrevious(settleClocks(logs)))
+	logs = withResetsAcrossLogs(withComponentsOfContainers(logs))
 	r := &Report{Findings: make([]Finding, 0, likelyFindings(logs)), Logs: make([]LogInfo, len(logs)), Comparison: compareBoots(logs)}
 	views := make([]*logView, len(logs))
 	end := endOf(logs)

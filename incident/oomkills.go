@@ -26,7 +26,7 @@ func withoutKillsOfOthers(whole *scene) timeline {
 	hosts := map[string]bool{}
 	for _, log := range whole.logs {
 		if log.node != "" && log.has(apiServerLog) {
-			hosts[withoutDomain(log.node)] = true
+			hosts[hostKey(log.node)] = true
 		}
 	}
 	return slices.DeleteFunc(whole.all, func(s *signal) bool {
@@ -34,15 +34,18 @@ func withoutKillsOfOthers(whole *scene) timeline {
 			return false
 		}
 		host, _, _ := strings.Cut(s.stream, " ")
-		isOnOtherHost := len(hosts) > 0 && !hosts[withoutDomain(host)]
+		host = hostKey(host)
+		// A journal that says "localhost" may be any node's.
+		isOnOtherHost := len(hosts) > 0 && !hosts[host] && host != "localhost"
 		isApplicationsEtcd := s.is(etcdKilled) && isOfOrdinaryPod(s)
 		return isOnOtherHost || isApplicationsEtcd || allOutlive(servers[s.sign], s)
 	})
 }
 
-func withoutDomain(host string) string {
+// hostKey is equal for a host's name and that of its Node, which is in lower case and may have another domain.
+func hostKey(host string) string {
 	name, _, _ := strings.Cut(host, ".")
-	return name
+	return strings.ToLower(name)
 }
 
 // isOfOrdinaryPod reports whether the kernel was asked to kill the process before others. The kubelet does that for most

@@ -64,6 +64,16 @@ func TestAKillOnAnotherHostExplainsNothing(t *testing.T) {
 	}
 }
 
+func TestAKillIsTiedToItsNodeHoweverTheJournalSpellsTheHost(t *testing.T) {
+	for _, host := range []string{"CP1", "cp1.example.com", "localhost"} {
+		server := summarize(t, "api", apiServerBoots(-600)+apiServerBoots(12))
+		server.Log.Pod = "kube-apiserver-cp1"
+		journal := summarize(t, "journal", strings.Replace(kernelKills(0, "kube-apiserver"), "cp1", host, 1))
+		logs := []*incident.Summary{server, summarize(t, "a", losesLease(1, leaseRefused)), journal}
+		contains(t, "the hint with "+host, incident.Join(logs, nil).Incidents[0].Hint, "the kernel killed it")
+	}
+}
+
 func TestALaterLineOfTheKernelShowsNoRecovery(t *testing.T) {
 	outage := apiServerBoots(-600) + every(0, 20, "E watcher.go:1] watch chan error: etcdserver: no leader")
 	for later, want := range map[string]bool{kernelKills(90, "java"): true, at(90, "I a.go:1] tick"): false} {

@@ -10,20 +10,12 @@ func endOf(logs []*Summary) (end time.Time) {
 	return end
 }
 
-// A container is the key of the logs that are runs of one container.
-// Talos gives the control plane's logs the same names on every node.
-type container struct{ node, namespace, pod, name string }
-
-func containerOf(log *LogInfo) container {
-	return container{log.Node, log.Namespace, log.Pod, log.Container}
-}
-
 // recoveredContainers returns the containers whose latest run shows no failure, and has either booted or outlived a
 // crash loop's period. The kubelet keeps each run in a log of its own, so no single log can tell.
 func recoveredContainers(logs []*Summary, end time.Time) map[container]bool {
 	recovered := map[container]bool{}
 	for _, s := range logs {
-		if s.Log.Previous || s.Log.Pod == "" {
+		if s.Log.Previous {
 			continue
 		}
 		isWell := !s.Log.Start.IsZero() && end.Sub(s.Log.Start) > maxLoopPeriod

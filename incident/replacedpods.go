@@ -1,8 +1,6 @@
 package incident
 
 import (
-	"path"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -17,15 +15,7 @@ import (
 // withReplacedPods marks as previous the logs of a pod that another of its name has followed, in copies of their summaries.
 // It also returns, by the index of each such log, when the latest pod of that name began.
 func withReplacedPods(logs []*Summary) (marked []*Summary, replacedAt map[int]time.Time) {
-	// Two clusters can have pods of one name, but not in one directory.
-	type place struct {
-		container
-		directory string
-	}
-	placeOf := func(i int) place {
-		log := &logs[i].Log
-		return place{containerOf(log), path.Join(filepath.ToSlash(log.Name), "../../..")}
-	}
+	placeOf := func(i int) capturedContainer { return capturedContainerOf(&logs[i].Log) }
 	var current []int
 	for i, s := range logs {
 		if s.Log.Pod != "" && !s.Log.Previous && !s.Log.Start.IsZero() {

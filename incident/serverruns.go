@@ -11,7 +11,7 @@ import (
 
 // This file follows each API server, and each member of etcd, through its runs, whichever logs they are in.
 
-// A serverRun is one run of an API server or of etcd, and the log that has it.
+// A serverRun is one run of a component, and the log that has it.
 type serverRun struct {
 	*Run
 	log *LogInfo
@@ -19,15 +19,15 @@ type serverRun struct {
 
 // A server is the key of the runs that follow each other in one place. The kubelet keeps each in a log of its own.
 type server struct {
-	container   container
-	log, stream string
+	container container
+	stream    string
 }
 
 func (r serverRun) server() server {
 	if r.log.Pod != "" {
 		return server{container: containerOf(r.log)}
 	}
-	return server{log: r.log.Name, stream: r.Stream}
+	return server{containerOf(r.log), r.Stream}
 }
 
 // firstSeen returns its start, or else that of a log which begins in the middle of it.

@@ -135,14 +135,17 @@ func runsAcrossLogs(r *Report) map[int][]Run {
 	found := map[int][]Run{}
 	for _, programs := range programsByContainer(r) {
 		var runs []Run
+		var before *Finding
 		for _, i := range programs {
-			run := r.Findings[i].Program.Last
-			if run.Start.IsZero() && len(runs) > 0 {
-				runs = runs[:len(runs)-1] // A log that has no start may be the rest of the one before it, after a rotation.
+			f := &r.Findings[i]
+			isAPIServer := f.Program.Last.Component == phases.APIServer
+			isRest := before != nil && mayBeRestOf(before, f)
+			if isRest {
+				runs = runs[:len(runs)-1]
 			}
-			runs = append(runs, run)
+			runs, before = append(runs, f.Program.Last), f
 			// Each stop of an API server counts by itself, so it is told where the next run starts.
-			if run.Component == phases.APIServer && !run.Start.IsZero() {
+			if isAPIServer && !isRest {
 				found[i] = slices.Clone(runs[max(0, len(runs)-2):])
 			}
 		}
@@ -153,20 +156,35 @@ func runsAcrossLogs(r *Report) map[int][]Run {
 	return found
 }
 
-// programsByContainer returns the indexes of the control plane's programs that have one run in the log of a container.
-// Those of each container are in order of time.
+// mayBeRestOf reports whether the log of a program may go on with the run in the log before it, as after a rotation.
+func mayBeRestOf(before, next *Finding) bool {
+	if !next.Program.Last.Start.IsZero() {
+		return false
+	}
+	if next.Program.Last.Component != phases.APIServer {
+		return true // The stops of the others count only in a series, and that is judged by their starts.
+	}
+	_, isNamedPrevious := cutRunWord(before.Log)
+	hasHigherCount := restartsBefore(next.Log) > restartsBefore(before.Log) && hasRestartCount(before.Log)
+	return !isNamedPrevious && !hasHigherCount
+}
+
+// hasRestartCount reports whether a log is named as the kubelet names them.
+func hasRestartCount(logName string) bool {
+	return filepath.Base(logName) == strconv.Itoa(restartsBefore(logName))+".log"
+}
+
+// programsByContainer returns the indexes of the control plane's programs that have one run in their log, if their
+// container has other such logs. Those of each container are in order of time.
 func programsByContainer(r *Report) [][]int {
-	containers := map[string]container{}
+	containers := map[string]capturedContainer{}
 	for i := range r.Logs {
-		if log := &r.Logs[i]; log.Pod != "" {
-			containers[log.Name] = containerOf(log)
-		}
+		containers[r.Logs[i].Name] = capturedContainerOf(&r.Logs[i])
 	}
 	var programs []int
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		_, inContainer := containers[f.Log]
-		if !inContainer || f.Program == nil || f.Count != 1 {
+		if f.Program == nil || f.Count != 1 {
 			continue
 		}
 		if component := f.Program.Last.Component; component == phases.APIServer || slices.Contains(steadyComponents, component) {
@@ -174,5 +192,20 @@ func programsByContainer(r *Report) [][]int {
 		}
 	}
 	slices.SortStableFunc(programs, func(a, b int) int { return r.Findings[a].End.Compare(r.Findings[b].End) })
-	return group.By(programs, func(i int) container { return containers[r.Findings[i].Log] })
+
+	// A log that was saved by hand may hold several programs, in one stream or in several.
+	type key struct {
+		capturedContainer
+		component phases.Component
+		stream    string
+	}
+	all := group.By(programs, func(i int) key {
+		f := &r.Findings[i]
+		k := key{capturedContainer: containers[f.Log], component: f.Program.Last.Component}
+		if k.pod == "" {
+			k.stream = f.Program.Last.Stream
+		}
+		return k
+	})
+	return slices.DeleteFunc(all, func(same []int) bool { return len(same) == 1 })
 }

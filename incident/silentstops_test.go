@@ -114,8 +114,7 @@ func TestEachSilentStopOfAnAPIServerCountsInItsNextLog(t *testing.T) {
 		"killed twice":          {[]string{apiServerBoots(0), apiServerBoots(600), apiServerBoots(9000)}, map[string]int{"1.log": 1, "2.log": 1}},
 		"killed, then in order": {[]string{apiServerBoots(0), apiServerBoots(600) + shutsDown(900), apiServerBoots(910)}, map[string]int{"1.log": 1}},
 		"in order":              {[]string{apiServerBoots(0) + shutsDown(500), apiServerBoots(600)}, map[string]int{}},
-		"parts of one run":      {[]string{apiServerBoots(0), rest(600)}, map[string]int{}},
-		"in order, in its rest": {[]string{apiServerBoots(0), rest(300) + shutsDown(500), apiServerBoots(600)}, map[string]int{}},
+		"the next has no start": {[]string{apiServerBoots(0), rest(600) + shutsDown(700)}, map[string]int{"1.log": 1}},
 		"side by side":          {[]string{apiServerBoots(0) + rest(700), apiServerBoots(600) + rest(800)}, map[string]int{}},
 	} {
 		r, stops := joinRuns(t, "kube-apiserver", 0, tt.logs...), map[string]int{}
@@ -131,4 +130,42 @@ func TestEachSilentStopOfAnAPIServerCountsInItsNextLog(t *testing.T) {
 	r := joinRuns(t, "kube-apiserver", 0, apiServerBoots(0), apiServerBoots(600))
 	equal(t, "around it", r.Between(morning.Add(500*time.Second), morning.Add(700*time.Second)).Verdict, incident.VerdictWarn)
 	equal(t, "since after it", r.Between(morning.Add(601*time.Second), time.Time{}).Verdict, incident.VerdictOK)
+}
+
+func TestWhichLogsAreRunsOfOneAPIServer(t *testing.T) {
+	const pod = "/pods/kube-system_kube-apiserver-cp1_0a/kube-apiserver/"
+	killed, next, rest := apiServerBoots(0), apiServerBoots(600), shutsDown(600)
+	for _, tt := range []struct {
+		first, second, secondText string
+		isKill                    bool
+	}{
+		{"api-previous.log", "api.log", next, true},
+		{"api.PREV.txt", "api.txt", next, true},
+		{"previous_api.log", "api.log", next, true},
+		{"api-previous.log", "api-current.log", rest, true},
+		{"api/previous.log", "api/current.log", next, true},
+		{"a/api-previous.log", "b/api.log", next, false},
+		{"api-preview.log", "api.log", next, false},
+		{"cp1.log", "cp2.log", next, false},
+
+		{"dump" + pod + "0.log", "dump" + pod + "1.log", rest, true},
+		{"dump" + pod + "1.log.20260314-080500", "dump" + pod + "1.log", rest, false},
+		{"monday" + pod + "0.log", "tuesday" + pod + "1.log", next, false},
+	} {
+		logs := []*incident.Summary{summarize(t, tt.first, killed), summarize(t, tt.second, tt.secondText)}
+		for _, s := range logs {
+			if strings.Contains(s.Log.Name, pod) {
+				s.Log.Pod, s.Log.Container = "kube-apiserver-cp1", "kube-apiserver"
+			}
+		}
+		equal(t, tt.first+" and "+tt.second, incident.Join(logs, nil).Verdict == incident.VerdictWarn, tt.isKill)
+	}
+}
+
+func TestASavedPreviousLogIsForgivenByTheCurrentOne(t *testing.T) {
+	crashed := summarize(t, "api-previous.log", apiServerBoots(0)+at(100, crashes))
+	equal(t, "alone", incident.Join([]*incident.Summary{crashed}, nil).Verdict, incident.VerdictFail)
+	r := incident.Join([]*incident.Summary{summarize(t, "api.log", apiServerBoots(400)), crashed}, nil)
+	equal(t, "beside the current one", r.Verdict, incident.VerdictWarn)
+	equal(t, "previous", []bool{r.Logs[0].Previous, r.Logs[1].Previous, crashed.Log.Previous}, []bool{false, true, false})
 }

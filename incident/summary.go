@@ -54,6 +54,9 @@ type Summary struct {
 	Runs []Run `json:"runs,omitempty"`
 	// Findings are all the others, with the times as this log alone gives them. Their Log and Pos are not yet set.
 	Findings []Finding `json:"findings,omitempty"`
+	// EtcdTerms are the first and the last record in which a member of etcd states its raft term. By them Join finds a
+	// member that has lost its data between two logs.
+	EtcdTerms []klog.Record `json:"etcd_terms,omitempty"`
 }
 
 // Read reads r to its end and returns its summary. The name log is only a label for the findings.
@@ -117,7 +120,7 @@ func (s *Summarizer) Add(rec klog.Record) {
 // The Summarizer must not be used afterwards.
 func (s *Summarizer) Finish(readErr error) *Summary {
 	s.prepare()
-	sum := &Summary{Log: s.whole.finish(), Runs: s.runs.finish()}
+	sum := &Summary{Log: s.whole.finish(), Runs: s.runs.finish(), EtcdTerms: s.conditions.terms.records}
 	if readErr != nil {
 		sum.Log.Error = readErr.Error()
 	}

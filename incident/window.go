@@ -3,8 +3,6 @@ package incident
 import (
 	"slices"
 	"time"
-
-	"github.com/klogparse/klogparse/klog"
 )
 
 // Between returns the part of r that overlaps the time from since to until, with the verdict on that part. A zero time
@@ -12,7 +10,7 @@ import (
 //
 // Nothing is cut at the edges: a finding keeps its whole count, and an incident all of its findings. A finding that has
 // no time is kept too, since nothing says that it lies outside. So is a program whose run has not ended, since it
-// may well be running after its last record, and a component that has failed and not started again.
+// may well be running after its last record, and a component that has failed earlier and was not back by since.
 // A program has the level of its last run here, as its earlier runs count only if they lie inside.
 //
 // A time that begins after the end of all the logs, or ends before their start, is never ok: nothing is known of it.
@@ -31,10 +29,10 @@ func (r *Report) Between(since, until time.Time) *Report {
 
 	newIndex := make([]int, len(r.Findings))
 	acrossLogs := runsAcrossLogs(r)
-	stillDown := leftFailedBefore(r, since)
+	stillDown := downAt(r, since)
 	for i, f := range r.Findings {
 		hasSilentStop := w.hasSilentStop(&f, r.Findings[i+1:], acrossLogs[i])
-		isKept := inIncident[i] || hasSilentStop || stillDown[lastRunID(&f)] || w.shows(&f)
+		isKept := inIncident[i] || hasSilentStop || stillDown.tells(&f) || w.shows(&f)
 		if !isKept {
 			continue
 		}
@@ -66,41 +64,6 @@ func timeOfAll(logs []LogInfo) (start, end time.Time) {
 		all.include(logs[i].End)
 	}
 	return all.start, all.end
-}
-
-// A runID tells a run from all others in a report.
-type runID struct {
-	log string
-	pos klog.Position
-}
-
-// lastRunID identifies the last run of a finding. It returns the zero value if the finding is about none.
-func lastRunID(f *Finding) runID {
-	if last := lastRunOf(f); last != nil {
-		return runID{f.Log, last.Pos}
-	}
-	return runID{}
-}
-
-// leftFailedBefore returns the runs with which a component has failed before some time, and that no other run has followed.
-// A component that is down logs nothing, so the time after that would otherwise look well.
-func leftFailedBefore(r *Report, since time.Time) map[runID]bool {
-	isFollowed := map[string]bool{}
-	for i := range r.Logs {
-		isFollowed[r.Logs[i].Name] = r.Logs[i].Previous
-	}
-	failed := map[runID]bool{}
-	for i := range r.Findings {
-		f := &r.Findings[i]
-		if f.Program == nil || f.Level != LevelFail || isFollowed[f.Log] {
-			continue
-		}
-		// Any other program may be a Job's, which nobody expects back.
-		if last := &f.Program.Last; last.Component != "" && last.Failure != nil && last.End.Before(since) {
-			failed[lastRunID(f)] = true
-		}
-	}
-	return failed
 }
 
 // hasSilentStop reports whether a finding is a program that stopped inside w with no word, which no run's finding tells.

@@ -55,3 +55,18 @@ func TestAWindowMakesNoForgivenRunAFailure(t *testing.T) {
 	equal(t, "the whole", r.Verdict, incident.VerdictWarn)
 	equal(t, "a window on the whole", r.Between(morning, time.Time{}).Verdict, incident.VerdictWarn)
 }
+
+func TestAWindowBetweenTwoRunsOfAComponent(t *testing.T) {
+	working := summarize(t, "scheduler.log", schedulerBoots(0)+at(3600, "I a.go:1] tick"))
+	crashAt := func(second int) string { return apiServerBoots(second) + at(second+20, crashes) }
+	verdictAt := func(minute time.Duration, logs ...*incident.Summary) incident.Verdict {
+		since := morning.Add(minute * time.Minute)
+		return incident.Join(append(logs, working), nil).Between(since, since.Add(time.Minute)).Verdict
+	}
+	loop := summarize(t, "a.log", crashAt(0)+crashAt(300)+crashAt(600))
+	equal(t, "in the back-off of a crash loop", verdictAt(7, loop), incident.VerdictFail)
+
+	crashed, back := summarize(t, "a.log", crashAt(0)), summarize(t, "b.log", apiServerBoots(600))
+	equal(t, "before it is back in another file", verdictAt(7, crashed, back), incident.VerdictFail)
+	equal(t, "after that", verdictAt(20, crashed, back), incident.VerdictOK)
+}

@@ -94,6 +94,7 @@ func TestAKillIsToldBeforeTheFailedBootsThatFollowIt(t *testing.T) {
 		"08:10:06  cause   kube-apiserver exited: open policy.yaml", "08:10:20  end     kube-apiserver starts  [")
 	r.lacks(t, "no shutdown record")
 
+	r.lacks(t, "(previous)")
 	triage(t, "", dir, "-log", failedRun).says(t, "_bbbbbbbb22", "failed to boot")
 }
 

@@ -23,9 +23,13 @@ func displayName(log string) string {
 func shortLogNames(logs []incident.LogInfo) map[string]string {
 	choices := make([][]string, len(logs))
 	uses := map[string]int{}
-	main := mainContainers(logs)
+	main, replaced := mainContainers(logs), replacedPods(logs)
 	for i := range logs {
 		choices[i] = namesOf(&logs[i], main[podOf(&logs[i])] == logs[i].Container)
+		// Only their times show which of two pods is the previous one, so -log could not pick it by that word.
+		if replaced[podOf(&logs[i])] {
+			choices[i] = slices.DeleteFunc(choices[i], func(name string) bool { return strings.HasSuffix(name, previous) })
+		}
 		for _, name := range choices[i] {
 			uses[name]++
 		}
@@ -48,6 +52,22 @@ func MayBeShownAs(log *incident.LogInfo, name string) bool {
 	return slices.ContainsFunc(namesOf(log, true), func(shown string) bool {
 		return strings.EqualFold(name, shown) || strings.EqualFold(log.Namespace+"/"+name, shown)
 	})
+}
+
+// previous follows the name of a container in that of its earlier run.
+const previous = " (previous)"
+
+// replacedPods returns the names that several pods have had.
+func replacedPods(logs []incident.LogInfo) map[string]bool {
+	replaced, uids := map[string]bool{}, map[string]string{}
+	for i := range logs {
+		pod, uid := podOf(&logs[i]), shortUID(&logs[i])
+		if other, isKnown := uids[pod]; isKnown && other != uid {
+			replaced[pod] = true
+		}
+		uids[pod] = uid
+	}
+	return replaced
 }
 
 func podOf(log *incident.LogInfo) string { return path.Join(log.Namespace, log.Pod) }
@@ -75,7 +95,7 @@ func namesOf(log *incident.LogInfo, isMain bool) []string {
 	if log.Pod != "" {
 		pod, run, file := podOf(log), "", path.Base(filepath.ToSlash(log.Name))
 		if log.Previous {
-			run = " (previous)"
+			run = previous
 		}
 		if isMain || log.Container == "" {
 			names = append(names, pod+run)

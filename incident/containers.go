@@ -1,0 +1,85 @@
+package incident
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// This file tells which logs are runs of one container. Most say so by their pod. Those that were saved by hand have only
+// their names:
+//
+//	kubectl logs etcd-cp1 > etcd.log
+//	kubectl logs etcd-cp1 --previous > etcd-previous.log
+
+// A container is the key of the logs that are runs of one container.
+// Talos gives the control plane's logs the same names on every node.
+type container struct {
+	node, namespace, pod, name string
+	// savedAs is set in place of the others if the pod is not known. It is the log's name without a word for its run.
+	savedAs string
+}
+
+func containerOf(log *LogInfo) container {
+	if log.Pod == "" {
+		savedAs, _ := cutRunWord(log.Name)
+		return container{savedAs: savedAs}
+	}
+	return container{node: log.Node, namespace: log.Namespace, pod: log.Pod, name: log.Container}
+}
+
+// runWord matches the word by which people tell the two logs of a container apart, and the separator after it.
+var runWord = regexp.MustCompile(`(?i)(?:^|[-._])(previous|prev|current)([-._]|$)`)
+
+// cutRunWord returns the name of a log without such a word, and whether the word says that it is the earlier run.
+func cutRunWord(name string) (rest string, isPrevious bool) {
+	dir, file := path.Split(filepath.ToSlash(name))
+	at := runWord.FindStringSubmatchIndex(file)
+	if at == nil {
+		return dir + file, false
+	}
+	word, after := file[at[2]:at[3]], file[at[4]:]
+	if at[0] == 0 {
+		after = file[at[5]:] // "previous-etcd.log" goes with "etcd.log".
+	}
+	return dir + file[:at[0]] + after, !strings.EqualFold(word, "current")
+}
+
+// withSavedPrevious marks as previous the logs that are named so and have the later run beside them, in copies of their
+// summaries.
+func withSavedPrevious(logs []*Summary) []*Summary {
+	hasCurrent := map[container]bool{}
+	var named []int
+	for i, s := range logs {
+		if s.Log.Pod != "" {
+			continue
+		}
+		if savedAs, isPrevious := cutRunWord(s.Log.Name); isPrevious {
+			named = append(named, i)
+		} else {
+			hasCurrent[container{savedAs: savedAs}] = true
+		}
+	}
+	logs = slices.Clone(logs)
+	for _, i := range named {
+		if hasCurrent[containerOf(&logs[i].Log)] {
+			logs[i] = new(*logs[i])
+			logs[i].Log.Previous = true
+		}
+	}
+	return logs
+}
+
+// A capturedContainer is a container in one capture of a cluster's logs. Two clusters, or two captures of one, can have
+// pods of one name, but not in one directory.
+type capturedContainer struct {
+	container
+	directory string
+}
+
+func capturedContainerOf(log *LogInfo) capturedContainer {
+	// The kubelet's logs are three levels down: pods/kube-system_etcd-cp1_030cc92d/etcd/0.log
+	return capturedContainer{containerOf(log), path.Join(filepath.ToSlash(log.Name), "../../..")}
+}
