@@ -35,7 +35,7 @@ type Report struct {
 // from those in the summaries. The log of a pod that another of its name has followed is marked as Previous there,
 // and so is one that is named like etcd-previous.log and has an etcd.log beside it.
 // Join does not change the summaries, but the report shares memory with them.
-func Join(logs []*Summary, opts *Options) *Report {
+func Join(logs []*Summary, _ *Options) *Report {
 	logs, replacedAt := withReplacedPods(withSavedPrevious(settleClocks(logs)))
 	logs = withResetsAcrossLogs(withComponentsOfContainers(logs))
 	r := &Report{Findings: make([]Finding, 0, likelyFindings(logs)), Logs: make([]LogInfo, len(logs)), Comparison: compareBoots(logs)}

@@ -59,8 +59,8 @@ func TestAWindowMakesNoForgivenRunAFailure(t *testing.T) {
 func TestAWindowBetweenTwoRunsOfAComponent(t *testing.T) {
 	working := summarize(t, "scheduler.log", schedulerBoots(0)+at(3600, "I a.go:1] tick"))
 	crashAt := func(second int) string { return apiServerBoots(second) + at(second+20, crashes) }
-	verdictAt := func(minute time.Duration, logs ...*incident.Summary) incident.Verdict {
-		since := morning.Add(minute * time.Minute)
+	verdictAt := func(minute int, logs ...*incident.Summary) incident.Verdict {
+		since := morning.Add(time.Duration(minute) * time.Minute)
 		return incident.Join(append(logs, working), nil).Between(since, since.Add(time.Minute)).Verdict
 	}
 	loop := summarize(t, "a.log", crashAt(0)+crashAt(300)+crashAt(600))
