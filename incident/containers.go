@@ -50,7 +50,7 @@ func cutRunWord(name string) (rest string, isPrevious bool) {
 // withSavedPrevious marks as previous the logs that are named so and have the later run beside them, in copies of their
 // summaries.
 func withSavedPrevious(logs []*Summary) []*Summary {
-	hasCurrent := map[container]bool{}
+	current := map[container]*LogInfo{}
 	var named []int
 	for i, s := range logs {
 		if s.Log.Pod != "" {
@@ -59,12 +59,13 @@ func withSavedPrevious(logs []*Summary) []*Summary {
 		if savedAs, isPrevious := cutRunWord(s.Log.Name); isPrevious {
 			named = append(named, i)
 		} else {
-			hasCurrent[container{savedAs: savedAs}] = true
+			current[container{savedAs: savedAs}] = &s.Log
 		}
 	}
 	logs = slices.Clone(logs)
 	for _, i := range named {
-		if hasCurrent[containerOf(&logs[i].Log)] {
+		log := &logs[i].Log
+		if next := current[containerOf(log)]; next != nil && !log.End.After(next.End) {
 			logs[i] = new(*logs[i])
 			logs[i].Log.Previous = true
 		}
@@ -80,6 +81,14 @@ type capturedContainer struct {
 }
 
 func capturedContainerOf(log *LogInfo) capturedContainer {
-	// The kubelet's logs are three levels down: pods/kube-system_etcd-cp1_030cc92d/etcd/0.log
-	return capturedContainer{containerOf(log), path.Join(filepath.ToSlash(log.Name), "../../..")}
+	// The capture is the directory above the first name that is the pod's, counted from the file:
+	//
+	//	monday/pods/kube-system_etcd-cp1_030cc92d/etcd/0.log
+	//	monday/containers/etcd-cp1_kube-system_etcd-5e4b4f0a.log
+	name := filepath.ToSlash(log.Name)
+	at := strings.LastIndex(name, log.Pod)
+	if at < 0 {
+		return capturedContainer{containerOf(log), path.Join(name, "../../..")} // The caller has named it, so it is taken for the first form.
+	}
+	return capturedContainer{containerOf(log), name[:strings.LastIndexAny(name[:at], "/!")+1]}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/klogparse/klogparse/klog"
 )
 
-// Package health knows that a member of etcd has lost its data when it comes back with a lower raft term. The kubelet keeps
+// Package health knows that a member of etcd has lost its data when it comes back at its first raft term. The kubelet keeps
 // each run in a log of its own, so this file shows it the last term of one log and the first of the next.
 
 // A termFinder keeps the first and the last record in which a member states its term:
@@ -33,7 +33,7 @@ func (f *termFinder) add(rec *klog.Record) {
 func withResetsAcrossLogs(logs []*Summary) []*Summary {
 	var ofEtcd []int
 	for i, s := range logs {
-		if len(s.EtcdTerms) > 0 {
+		if len(s.EtcdTerms) > 0 && (s.Log.Pod == "" || mayBeOfControlPlane(&s.Log)) {
 			ofEtcd = append(ofEtcd, i)
 		}
 	}

@@ -49,3 +49,15 @@ func TestAResetOfEtcdsDataShowsAcrossTheLogsOfItsContainer(t *testing.T) {
 		equal(t, name+": findings of the summary", len(logs[0].Findings), before)
 	}
 }
+
+func TestAnApplicationsEtcdMayStartEmpty(t *testing.T) {
+	for namespace, want := range map[string]int{"kube-system": 1, "ci": 0} {
+		logs := []*incident.Summary{
+			summarize(t, "0.log", raftSays(2, "a1 became leader at term 2")), summarize(t, "1.log", raftSays(20, "a1 became follower at term 0")),
+		}
+		for _, s := range logs {
+			s.Log.Namespace, s.Log.Pod, s.Log.Container = namespace, "etcd-0", "etcd"
+		}
+		equal(t, "resets in "+namespace, len(ofKind(incident.Join(logs, nil), incident.KindCondition)), want)
+	}
+}

@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/klogparse/klogparse/admission"
@@ -65,6 +66,14 @@ type Place struct {
 	klog.Position
 	// Part is the file that its Line is in, if the log is rotated. [Join] sets it.
 	Part string `json:"part,omitzero"`
+}
+
+// String returns the place as "line 3 (byte 120)", or with a part as "line 3 of app.log.1".
+func (p Place) String() string {
+	if p.Part == "" {
+		return p.Position.String()
+	}
+	return fmt.Sprintf("line %d of %s", p.Line, p.Part)
 }
 
 // Omitted sums up the findings of one kind that a [Summary] had no room for.

@@ -82,6 +82,20 @@ func (r *Report) Log(name string) *LogInfo {
 	return nil
 }
 
+// logsByName has an entry for the log of every finding. It is an empty one if a caller has taken that log out of r.
+func logsByName(r *Report) map[string]*LogInfo {
+	logs := make(map[string]*LogInfo, len(r.Logs))
+	for i := range r.Logs {
+		logs[r.Logs[i].Name] = &r.Logs[i]
+	}
+	for i := range r.Findings {
+		if name := r.Findings[i].Log; logs[name] == nil {
+			logs[name] = &LogInfo{Name: name}
+		}
+	}
+	return logs
+}
+
 // likelyFindings returns about how many findings the logs will have. Findings are large, and a list of those of
 // thousands of logs would take twice its size each time that it had to grow.
 func likelyFindings(logs []*Summary) (n int) {

@@ -132,5 +132,6 @@ func TestEachPlaceOfTheEvidenceNamesItsPart(t *testing.T) {
 	s.Log.Parts = []klog.Part{{Name: "a.log.1"}, {Name: "a.log", Offset: int64(len(older))}}
 	f := only(t, incident.Join([]*incident.Summary{s}, nil), incident.KindCondition)
 	equal(t, "parts", []string{f.Part, f.Evidence[0].Part, f.Evidence[1].Part}, []string{"a.log.1", "a.log.1", "a.log"})
-	equal(t, "in the summary", s.Findings[0].Evidence[0].Part, "")
+	equal(t, "in words", f.Evidence[0].String(), "line 1 of a.log.1")
+	equal(t, "in the summary", s.Findings[0].Evidence[0].String(), "line 1 (byte 0)")
 }

@@ -132,14 +132,14 @@ func restartsBefore(logName string) int {
 // runsAcrossLogs returns the series of runs in which to count silent stops, for the containers that have a log for each
 // run. The runs are in order of time, and the key is the index of the program in the log of the last.
 func runsAcrossLogs(r *Report) map[int][]Run {
-	found := map[int][]Run{}
-	for _, programs := range programsByContainer(r) {
+	found, logs := map[int][]Run{}, logsByName(r)
+	for _, programs := range programsByContainer(r, logs) {
 		var runs []Run
 		var before *Finding
 		for _, i := range programs {
 			f := &r.Findings[i]
 			isAPIServer := f.Program.Last.Component == phases.APIServer
-			isRest := before != nil && mayBeRestOf(before, f)
+			isRest := before != nil && mayBeRestOf(before, f, logs[f.Log].Start)
 			if isRest {
 				runs = runs[:len(runs)-1]
 			}
@@ -157,12 +157,16 @@ func runsAcrossLogs(r *Report) map[int][]Run {
 }
 
 // mayBeRestOf reports whether the log of a program may go on with the run in the log before it, as after a rotation.
-func mayBeRestOf(before, next *Finding) bool {
+// nextStart is the first time in that later log.
+func mayBeRestOf(before, next *Finding, nextStart time.Time) bool {
 	if !next.Program.Last.Start.IsZero() {
 		return false
 	}
 	if next.Program.Last.Component != phases.APIServer {
 		return true // The stops of the others count only in a series, and that is judged by their starts.
+	}
+	if !nextStart.After(before.End) {
+		return true // The two overlap, so one log was saved twice.
 	}
 	_, isNamedPrevious := cutRunWord(before.Log)
 	hasHigherCount := restartsBefore(next.Log) > restartsBefore(before.Log) && hasRestartCount(before.Log)
@@ -176,10 +180,12 @@ func hasRestartCount(logName string) bool {
 
 // programsByContainer returns the indexes of the control plane's programs that have one run in their log, if their
 // container has other such logs. Those of each container are in order of time.
-func programsByContainer(r *Report) [][]int {
-	containers := map[string]capturedContainer{}
-	for i := range r.Logs {
-		containers[r.Logs[i].Name] = capturedContainerOf(&r.Logs[i])
+func programsByContainer(r *Report, logs map[string]*LogInfo) [][]int {
+	programsInLog := map[string]int{}
+	for i := range r.Findings {
+		if f := &r.Findings[i]; f.Program != nil {
+			programsInLog[f.Log]++
+		}
 	}
 	var programs []int
 	for i := range r.Findings {
@@ -187,25 +193,22 @@ func programsByContainer(r *Report) [][]int {
 		if f.Program == nil || f.Count != 1 {
 			continue
 		}
+		if logs[f.Log].Pod == "" && programsInLog[f.Log] > 1 {
+			continue // In a log such as that of k3s, the failure of another component may be what has stopped it.
+		}
 		if component := f.Program.Last.Component; component == phases.APIServer || slices.Contains(steadyComponents, component) {
 			programs = append(programs, i)
 		}
 	}
 	slices.SortStableFunc(programs, func(a, b int) int { return r.Findings[a].End.Compare(r.Findings[b].End) })
 
-	// A log that was saved by hand may hold several programs, in one stream or in several.
 	type key struct {
 		capturedContainer
 		component phases.Component
-		stream    string
 	}
 	all := group.By(programs, func(i int) key {
 		f := &r.Findings[i]
-		k := key{capturedContainer: containers[f.Log], component: f.Program.Last.Component}
-		if k.pod == "" {
-			k.stream = f.Program.Last.Stream
-		}
-		return k
+		return key{capturedContainerOf(logs[f.Log]), f.Program.Last.Component}
 	})
 	return slices.DeleteFunc(all, func(same []int) bool { return len(same) == 1 })
 }

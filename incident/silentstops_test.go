@@ -143,6 +143,7 @@ func TestWhichLogsAreRunsOfOneAPIServer(t *testing.T) {
 		{"api.PREV.txt", "api.txt", next, true},
 		{"previous_api.log", "api.log", next, true},
 		{"api-previous.log", "api-current.log", rest, true},
+		{"api-prev.log", "api-current.log", at(2, "I a.go:1] tick") + rest, false},
 		{"api/previous.log", "api/current.log", next, true},
 		{"a/api-previous.log", "b/api.log", next, false},
 		{"api-preview.log", "api.log", next, false},
@@ -151,10 +152,12 @@ func TestWhichLogsAreRunsOfOneAPIServer(t *testing.T) {
 		{"dump" + pod + "0.log", "dump" + pod + "1.log", rest, true},
 		{"dump" + pod + "1.log.20260314-080500", "dump" + pod + "1.log", rest, false},
 		{"monday" + pod + "0.log", "tuesday" + pod + "1.log", next, false},
+		{"a/containers/kube-apiserver-cp1_0a.log", "a/containers/kube-apiserver-cp1_0b.log", next, true},
+		{"a/containers/kube-apiserver-cp1_0a.log", "b/containers/kube-apiserver-cp1_0b.log", next, false},
 	} {
 		logs := []*incident.Summary{summarize(t, tt.first, killed), summarize(t, tt.second, tt.secondText)}
 		for _, s := range logs {
-			if strings.Contains(s.Log.Name, pod) {
+			if strings.Contains(s.Log.Name, "kube-apiserver-cp1") {
 				s.Log.Pod, s.Log.Container = "kube-apiserver-cp1", "kube-apiserver"
 			}
 		}
@@ -165,7 +168,20 @@ func TestWhichLogsAreRunsOfOneAPIServer(t *testing.T) {
 func TestASavedPreviousLogIsForgivenByTheCurrentOne(t *testing.T) {
 	crashed := summarize(t, "api-previous.log", apiServerBoots(0)+at(100, crashes))
 	equal(t, "alone", incident.Join([]*incident.Summary{crashed}, nil).Verdict, incident.VerdictFail)
+	earlier := summarize(t, "api.log", apiServerBoots(-900)+shutsDown(-800))
+	equal(t, "beside an earlier one", incident.Join([]*incident.Summary{earlier, crashed}, nil).Verdict, incident.VerdictFail)
 	r := incident.Join([]*incident.Summary{summarize(t, "api.log", apiServerBoots(400)), crashed}, nil)
 	equal(t, "beside the current one", r.Verdict, incident.VerdictWarn)
 	equal(t, "previous", []bool{r.Logs[0].Previous, r.Logs[1].Previous, crashed.Log.Previous}, []bool{false, true, false})
+}
+
+func TestAnAPIServerThatEndsWithItsProcessHasNotStoppedSilently(t *testing.T) {
+	process := func(pid, text string) string { return strings.ReplaceAll(text, "       1 ", "     "+pid+" ") }
+	r := joinNamed(t, map[string]string{
+		"k3s-previous.log": process("101", apiServerBoots(0)+schedulerBoots(5)+at(100, "F server.go:1] leaderelection lost")),
+		"k3s.log":          process("102", apiServerBoots(200)+schedulerBoots(205)),
+	})
+	for _, f := range ofKind(r, incident.KindProgram) {
+		equal(t, "silent stops of "+f.Subject, f.Program.SilentStops, 0)
+	}
 }

@@ -30,62 +30,65 @@ func (set runSet) tells(f *Finding) bool {
 	return slices.ContainsFunc(f.Runs, func(r Run) bool { return set[runID{f.Log, r.Pos}] })
 }
 
-// downAt returns the last run of each component that had failed before t, if no other had started by then.
+// downAt returns the last run of each component that had failed before t, unless it may have started again by then.
 func downAt(r *Report, t time.Time) runSet {
 	down := runSet{}
 	for _, runs := range runsOfComponents(r) {
-		next, _ := slices.BinarySearchFunc(runs, t, func(run serverRun, t time.Time) int { return beginningOf(run).Compare(t) })
+		next, _ := slices.BinarySearchFunc(runs, t, func(run leveledRun, t time.Time) int { return run.beginning().Compare(t) })
 		if next == 0 {
 			continue
 		}
 		last := runs[next-1]
-		if last.log.Previous && next == len(runs) {
-			continue // Its container has run again, and nothing says when.
-		}
-		if last.Failure != nil && last.End.Before(t) {
+		if last.Failure != nil && last.End.Before(t) && !mayBeBackAtOnce(last, runs[next:]) {
 			down[runID{last.log.Name, last.Pos}] = true
 		}
 	}
 	return down
 }
 
-// beginningOf returns the start of a run. One that fails before it logs that has only its end.
-func beginningOf(r serverRun) time.Time {
+// mayBeBackAtOnce reports whether a program has run again after a failure, and nothing says since when.
+func mayBeBackAtOnce(failed leveledRun, following []leveledRun) bool {
+	if len(following) == 0 {
+		return failed.level != LevelFail // A later log of its container has made Join forgive it.
+	}
+	return following[0].Start.IsZero() && following[0].Outcome != phases.Failed
+}
+
+// A leveledRun is a run with the level of its finding.
+type leveledRun struct {
+	serverRun
+	level Level
+}
+
+// beginning returns its start. One that fails before it logs that has only its end.
+func (r leveledRun) beginning() time.Time {
 	if r.Outcome == phases.Failed {
 		return cmp.Or(r.Start, r.End)
 	}
 	return r.firstSeen()
 }
 
-// runsOfComponents returns the runs that may follow each other, in order of time. Other programs are left out, since they
-// may be a Job's, which nobody expects back.
-func runsOfComponents(r *Report) [][]serverRun {
-	logs := map[string]*LogInfo{}
-	for i := range r.Logs {
-		logs[r.Logs[i].Name] = &r.Logs[i]
-	}
-	var all []serverRun
-	// A run whose pod is not known may follow any other of its component.
-	lacksPod := map[phases.Component]bool{}
+// runsOfComponents returns the runs of each component in each place, in order of time. Other programs are left out, since
+// they may be a Job's, which nobody expects back.
+func runsOfComponents(r *Report) [][]leveledRun {
+	logs := logsByName(r)
+	var all []leveledRun
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		log := logs[f.Log]
 		for j := range f.Runs {
-			if run := &f.Runs[j]; run.Component != "" && log != nil {
-				all = append(all, serverRun{run, log})
-				lacksPod[run.Component] = lacksPod[run.Component] || log.Pod == ""
+			if run := &f.Runs[j]; run.Component != "" {
+				all = append(all, leveledRun{serverRun{run, logs[f.Log]}, f.Level})
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b serverRun) int { return cmp.Or(beginningOf(a).Compare(beginningOf(b)), a.End.Compare(b.End)) })
-	type key struct {
+	slices.SortStableFunc(all, func(a, b leveledRun) int { return cmp.Or(a.beginning().Compare(b.beginning()), a.End.Compare(b.End)) })
+	type place struct {
 		component phases.Component
-		container container
+		server
 	}
-	return group.By(all, func(r serverRun) key {
-		if lacksPod[r.Component] {
-			return key{component: r.Component}
-		}
-		return key{r.Component, containerOf(r.log)}
+	return group.By(all, func(r leveledRun) place {
+		at := r.server()
+		at.stream = withoutContainerID(at.stream) // minikube logs has a section for each run.
+		return place{r.Component, at}
 	})
 }

@@ -54,8 +54,8 @@ type Summary struct {
 	Runs []Run `json:"runs,omitempty"`
 	// Findings are all the others, with the times as this log alone gives them. Their Log and Pos are not yet set.
 	Findings []Finding `json:"findings,omitempty"`
-	// EtcdTerms are the first and the last record in which a member of etcd states its raft term. By them Join finds a
-	// member that has lost its data between two logs.
+	// EtcdTerms are a few of the records in which etcd states its raft term. They are for Join, which finds by them a
+	// member that has lost its data between two logs. Which records are kept may change.
 	EtcdTerms []klog.Record `json:"etcd_terms,omitempty"`
 }
 

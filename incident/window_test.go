@@ -16,10 +16,10 @@ func TestAComponentThatIsLeftFailedCountsInALaterWindow(t *testing.T) {
 		previous bool
 		want     incident.Verdict
 	}{
-		"it stays down":             {apiServerBoots(0) + at(100, crashes), false, incident.VerdictFail},
-		"it is back":                {apiServerBoots(0) + at(100, crashes) + apiServerBoots(110) + at(3600, "I a.go:1] tick"), false, incident.VerdictOK},
-		"its container has gone on": {apiServerBoots(0) + at(100, crashes), true, incident.VerdictOK},
-		"it is no component":        {at(100, crashes), false, incident.VerdictOK},
+		"it stays down":           {apiServerBoots(0) + at(100, crashes), false, incident.VerdictFail},
+		"it is back":              {apiServerBoots(0) + at(100, crashes) + apiServerBoots(110) + at(3600, "I a.go:1] tick"), false, incident.VerdictOK},
+		"its next log is missing": {apiServerBoots(0) + at(100, crashes), true, incident.VerdictFail},
+		"it is no component":      {at(100, crashes), false, incident.VerdictOK},
 	} {
 		s := summarize(t, "other.log", tt.log)
 		s.Log.Previous = tt.previous
@@ -66,7 +66,17 @@ func TestAWindowBetweenTwoRunsOfAComponent(t *testing.T) {
 	loop := summarize(t, "a.log", crashAt(0)+crashAt(300)+crashAt(600))
 	equal(t, "in the back-off of a crash loop", verdictAt(7, loop), incident.VerdictFail)
 
-	crashed, back := summarize(t, "a.log", crashAt(0)), summarize(t, "b.log", apiServerBoots(600))
-	equal(t, "before it is back in another file", verdictAt(7, crashed, back), incident.VerdictFail)
-	equal(t, "after that", verdictAt(20, crashed, back), incident.VerdictOK)
+	crashed := summarize(t, "api-previous.log", crashAt(0))
+	for name, tt := range map[string]struct {
+		log, text     string
+		during, after incident.Verdict
+	}{
+		"it is back":             {"api.log", apiServerBoots(600), incident.VerdictWarn, incident.VerdictOK},
+		"its start is cut off":   {"api.log", shutsDown(600), incident.VerdictOK, incident.VerdictOK},
+		"its next log is empty":  {"api.log", "", incident.VerdictFail, incident.VerdictFail},
+		"another replica starts": {"api-cp2.log", apiServerBoots(600), incident.VerdictFail, incident.VerdictFail},
+	} {
+		other := summarize(t, tt.log, tt.text)
+		equal(t, name, []incident.Verdict{verdictAt(7, crashed, other), verdictAt(20, crashed, other)}, []incident.Verdict{tt.during, tt.after})
+	}
 }

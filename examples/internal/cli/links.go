@@ -3,47 +3,40 @@ package cli
 import (
 	"os"
 	"path/filepath"
+
+	"github.com/klogparse/klogparse/klog/source"
 )
 
+// podLogs are the logs of pods that have been found so far.
+//
 // The files of /var/log/containers are links to those of /var/log/pods. Package source reads each log once within one
-// directory, and this file does the same for two directories that are both given.
+// directory, and this does the same where the links come in a later argument. The other way round both are read, since
+// the files may have rotated parts that the links lack.
+type podLogs map[podLog]bool
 
-// directoriesAmong returns the real path of each argument that is a directory.
-func directoriesAmong(args []string) map[string]string {
-	roots := map[string]string{}
-	for _, arg := range args {
-		if info, err := os.Stat(arg); err == nil && info.IsDir() {
-			roots[arg] = realPath(arg)
-		}
-	}
-	return roots
+type podLog struct {
+	namespace, pod, container string
+	// file is its path, with no link in it.
+	file string
 }
 
-// linksIntoAnother reports whether a file that was found by one argument is a link to a file under another.
-func linksIntoAnother(file, arg string, roots map[string]string) bool {
-	if _, err := os.Readlink(file); err != nil {
+// hasTargetOf notes a log, and reports whether it is a link to one that was found before as the same container's.
+func (found podLogs) hasTargetOf(log source.Log) bool {
+	if log.Pod == "" {
 		return false
 	}
-	target := realPath(file)
-	for other, root := range roots {
-		if other != arg && isUnder(target, root) && !isUnder(target, roots[arg]) {
-			return true
-		}
+	file, err := filepath.Abs(log.Name)
+	if err == nil {
+		file, err = filepath.EvalSymlinks(file)
 	}
-	return false
-}
-
-func isUnder(file, dir string) bool {
-	within, err := filepath.Rel(dir, file)
-	return file != "" && dir != "" && err == nil && filepath.IsLocal(within)
-}
-
-// realPath returns the absolute path with no link in it, or "" if there is none.
-func realPath(name string) string {
-	absolute, err := filepath.Abs(name)
 	if err != nil {
-		return ""
+		return false // It is no file of its own, but in an archive or an export.
 	}
-	resolved, _ := filepath.EvalSymlinks(absolute) // It is empty for a broken link.
-	return resolved
+	key := podLog{log.Namespace, log.Pod, log.Container, file}
+	if !found[key] {
+		found[key] = true
+		return false
+	}
+	_, err = os.Readlink(log.Name)
+	return err == nil
 }

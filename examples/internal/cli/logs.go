@@ -57,10 +57,10 @@ func (f *Finder) Logs(args []string, stdin io.Reader) iter.Seq2[source.Log, erro
 	return func(yield func(source.Log, error) bool) {
 		opts := f.Options
 		opts.Stdin, opts.PassedOver = stdin, f.count
-		roots := directoriesAmong(args)
+		read := podLogs{}
 		for _, name := range Names(args) {
 			err := source.Walk(name, &opts, func(log source.Log) error {
-				if linksIntoAnother(log.Name, name, roots) {
+				if read.hasTargetOf(log) {
 					f.duplicates++
 					return nil
 				}
