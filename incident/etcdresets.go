@@ -33,7 +33,7 @@ func (f *termFinder) add(rec *klog.Record) {
 func withResetsAcrossLogs(logs []*Summary) []*Summary {
 	var ofEtcd []int
 	for i, s := range logs {
-		if len(s.EtcdTerms) > 0 && (s.Log.Pod == "" || mayBeOfControlPlane(&s.Log)) {
+		if len(s.EtcdTerms) > 0 && mayBeOfControlPlane(&s.Log) {
 			ofEtcd = append(ofEtcd, i)
 		}
 	}

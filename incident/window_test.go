@@ -66,6 +66,11 @@ func TestAWindowBetweenTwoRunsOfAComponent(t *testing.T) {
 	loop := summarize(t, "a.log", crashAt(0)+crashAt(300)+crashAt(600))
 	equal(t, "in the back-off of a crash loop", verdictAt(7, loop), incident.VerdictFail)
 
+	equal(t, "before its crash", verdictAt(7, summarize(t, "a.log", apiServerBoots(0)+at(900, crashes))), incident.VerdictOK)
+	stopped := summarize(t, "a.log", apiServerBoots(0)+shutsDown(100)+apiServerBoots(900))
+	between := incident.Join([]*incident.Summary{stopped}, nil).Between(morning.Add(5*time.Minute), morning.Add(6*time.Minute))
+	equal(t, "runs after an orderly stop", len(ofKind(between, incident.KindRun)), 0)
+
 	crashed := summarize(t, "api-previous.log", crashAt(0))
 	for name, tt := range map[string]struct {
 		log, text     string
