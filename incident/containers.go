@@ -30,21 +30,22 @@ func containerOf(log *LogInfo) container {
 	return container{node: log.Node, namespace: log.Namespace, pod: log.Pod, name: log.Container}
 }
 
-// runWord matches the word by which people tell the two logs of a container apart, and the separator after it.
-var runWord = regexp.MustCompile(`(?i)(?:^|[-._])(previous|prev|current)([-._]|$)`)
+// runWord takes apart a file's name with a word by which people tell the two logs of a container apart. The submatches are
+// what stands before the word, the word, the separator after it, and the rest.
+var runWord = regexp.MustCompile(`(?i)^(?:(.*?)[-._])??(previous|prev|current)(?:([-._])(.*))?$`)
 
 // cutRunWord returns the name of a log without such a word, and whether the word says that it is the earlier run.
 func cutRunWord(name string) (rest string, isPrevious bool) {
 	dir, file := path.Split(filepath.ToSlash(name))
-	at := runWord.FindStringSubmatchIndex(file)
-	if at == nil {
+	parts := runWord.FindStringSubmatch(file)
+	if parts == nil {
 		return dir + file, false
 	}
-	word, after := file[at[2]:at[3]], file[at[4]:]
-	if at[0] == 0 {
-		after = file[at[5]:] // "previous-etcd.log" goes with "etcd.log".
+	before, word, separator, after := parts[1], parts[2], parts[3], parts[4]
+	if before == "" {
+		separator = "" // "previous-etcd.log" goes with "etcd.log".
 	}
-	return dir + file[:at[0]] + after, !strings.EqualFold(word, "current")
+	return dir + before + separator + after, !strings.EqualFold(word, "current")
 }
 
 // withSavedPrevious marks as previous the logs that are named so and have the later run beside them, in copies of their
@@ -88,7 +89,8 @@ func capturedContainerOf(log *LogInfo) capturedContainer {
 	name := filepath.ToSlash(log.Name)
 	at := strings.LastIndex(name, log.Pod)
 	if at < 0 {
-		return capturedContainer{containerOf(log), path.Join(name, "../../..")} // The caller has named it, so it is taken for the first form.
+		// The caller has chosen a name without the pod's, so the path is taken to be as deep as the kubelet's.
+		return capturedContainer{containerOf(log), path.Join(name, "../../..")}
 	}
 	return capturedContainer{containerOf(log), name[:strings.LastIndexAny(name[:at], "/!")+1]}
 }

@@ -18,15 +18,24 @@ import (
 type termFinder struct{ records []klog.Record }
 
 func (f *termFinder) add(rec *klog.Record) {
-	const longest = 1 << 10 // Anything longer only quotes such a record.
-	if rec.Logger == "" || len(rec.Text) > longest {
+	if !statesTerm(rec) {
 		return
 	}
-	if _, role, _ := strings.Cut(rec.Text, " became "); strings.HasPrefix(role, "follower at term ") || strings.HasPrefix(role, "leader at term ") {
-		kept := *rec
-		kept.Text, kept.File, kept.Stream = strings.Clone(rec.Text), strings.Clone(rec.File), strings.Clone(rec.Stream)
-		f.records = append(f.records[:min(len(f.records), 1)], kept)
+	kept := *rec
+	kept.Text, kept.File, kept.Stream = strings.Clone(rec.Text), strings.Clone(rec.File), strings.Clone(rec.Stream)
+	if len(f.records) == 2 {
+		f.records = f.records[:1] // The last gives way to this one.
 	}
+	f.records = append(f.records, kept)
+}
+
+func statesTerm(rec *klog.Record) bool {
+	const longest = 1 << 10 // Anything longer only quotes such a record.
+	if rec.Logger == "" || len(rec.Text) > longest {
+		return false
+	}
+	_, role, _ := strings.Cut(rec.Text, " became ")
+	return strings.HasPrefix(role, "follower at term ") || strings.HasPrefix(role, "leader at term ")
 }
 
 // withResetsAcrossLogs adds the findings of such losses, in copies of the summaries of the later logs.
@@ -50,9 +59,10 @@ func withResetsAcrossLogs(logs []*Summary) []*Summary {
 	return logs
 }
 
+// resetBetween returns the finding of a reset, if the last term of one log and the first of the next show one.
 func resetBetween(last, first klog.Record) (Finding, bool) {
 	var monitor health.Monitor
-	last.Stream = first.Stream
+	last.Stream = first.Stream // A Monitor follows each stream by itself.
 	conditions := slices.Concat(monitor.Add(last), monitor.Add(first), monitor.Flush())
 	i := slices.IndexFunc(conditions, func(c health.Condition) bool { return c.Kind == health.EtcdDataReset })
 	if i < 0 {

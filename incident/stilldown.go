@@ -34,7 +34,7 @@ func (set runSet) tells(f *Finding) bool {
 func downAt(r *Report, t time.Time) runSet {
 	down := runSet{}
 	for _, runs := range runsOfComponents(r) {
-		next, _ := slices.BinarySearchFunc(runs, t, func(run leveledRun, t time.Time) int { return run.beginning().Compare(t) })
+		next, _ := slices.BinarySearchFunc(runs, t, func(run judgedRun, t time.Time) int { return run.beginning().Compare(t) })
 		if next == 0 {
 			continue
 		}
@@ -47,21 +47,21 @@ func downAt(r *Report, t time.Time) runSet {
 }
 
 // mayBeBackAtOnce reports whether a program has run again after a failure, and nothing says since when.
-func mayBeBackAtOnce(failed leveledRun, following []leveledRun) bool {
+func mayBeBackAtOnce(failed judgedRun, following []judgedRun) bool {
 	if len(following) == 0 {
 		return failed.level != LevelFail // A later log of its container has made Join forgive it.
 	}
 	return following[0].Start.IsZero() && following[0].Outcome != phases.Failed
 }
 
-// A leveledRun is a run with the level of its finding.
-type leveledRun struct {
+// A judgedRun is a run with the level of its finding.
+type judgedRun struct {
 	serverRun
 	level Level
 }
 
 // beginning returns its start. One that fails before it logs that has only its end.
-func (r leveledRun) beginning() time.Time {
+func (r judgedRun) beginning() time.Time {
 	if r.Outcome == phases.Failed {
 		return cmp.Or(r.Start, r.End)
 	}
@@ -70,23 +70,23 @@ func (r leveledRun) beginning() time.Time {
 
 // runsOfComponents returns the runs of each component in each place, in order of time. Other programs are left out, since
 // they may be a Job's, which nobody expects back.
-func runsOfComponents(r *Report) [][]leveledRun {
+func runsOfComponents(r *Report) [][]judgedRun {
 	logs := logsByName(r)
-	var all []leveledRun
+	var all []judgedRun
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		for j := range f.Runs {
 			if run := &f.Runs[j]; run.Component != "" {
-				all = append(all, leveledRun{serverRun{run, logs[f.Log]}, f.Level})
+				all = append(all, judgedRun{serverRun{run, logs[f.Log]}, f.Level})
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b leveledRun) int { return cmp.Or(a.beginning().Compare(b.beginning()), a.End.Compare(b.End)) })
+	slices.SortStableFunc(all, func(a, b judgedRun) int { return cmp.Or(a.beginning().Compare(b.beginning()), a.End.Compare(b.End)) })
 	type place struct {
 		component phases.Component
 		server
 	}
-	return group.By(all, func(r leveledRun) place {
+	return group.By(all, func(r judgedRun) place {
 		at := r.server()
 		at.stream = withoutContainerID(at.stream) // minikube logs has a section for each run.
 		return place{r.Component, at}

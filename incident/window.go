@@ -10,10 +10,10 @@ import (
 //
 // Nothing is cut at the edges: a finding keeps its whole count, and an incident all of its findings. A finding that has
 // no time is kept too, since nothing says that it lies outside. So is a program whose run has not ended, since it
-// may well be running after its last record, and a component that has failed earlier and was not back by since.
-// A program has the level of its last run here, as its earlier runs count only if they lie inside.
+// may well be running after its last record. A component that failed earlier is kept if it was still down when the window
+// began. A program has the level of its last run here, as its earlier runs count only if they lie inside.
 //
-// A time that begins after the end of all the logs, or ends before their start, is never ok: nothing is known of it.
+// A window that begins after the end of all the logs, or ends before their start, is never ok: nothing is known of it.
 func (r *Report) Between(since, until time.Time) *Report {
 	w := window{since, until}
 	part := &Report{Findings: []Finding{}, Incidents: []Incident{}, Logs: r.Logs, Comparison: r.Comparison}
